@@ -1,0 +1,1 @@
+"""Results pages on which every number was derived again from its evidence."""

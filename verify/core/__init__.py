@@ -1,0 +1,1 @@
+"""The trusted checker. It touches no disk, network, clock or subprocess."""

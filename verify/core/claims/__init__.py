@@ -1,0 +1,1 @@
+"""Claims: from rows to numbers."""

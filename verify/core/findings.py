@@ -1,0 +1,78 @@
+"""Verdicts, and the findings that lead to them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class Verdict(StrEnum):
+    VERIFIED = "verified"
+    REFUTED = "refuted"
+    UNREADABLE = "unreadable"
+    INCOMPLETE = "incomplete"
+
+    @property
+    def exit_code(self) -> int:
+        return list(Verdict).index(self)
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """Refuted wins, then unreadable, then incomplete."""
+    failed = {verdict for verdict in verdicts if verdict is not Verdict.VERIFIED}
+    return min(failed, key=lambda verdict: verdict.exit_code, default=Verdict.VERIFIED)
+
+
+class Finding(Struct, frozen=True):
+    """One thing wrong, and its place. With the verdict `verified`, it is only a notice."""
+
+    code: str
+    where: str
+    message: str
+    verdict: Verdict
+
+
+class Refusal(Exception):
+    """Work that cannot go on, with the findings that say why."""
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*findings)
+        self.findings = findings
+
+    def __str__(self) -> str:
+        return "\n".join(f"{f.where}: {f.message} [{f.code}]" for f in self.findings)
+
+    def placed(self, where: str) -> list[Finding]:
+        """The findings, with `where` for those raised by code that did not know its place."""
+        return [Finding(f.code, f.where or where, f.message, f.verdict) for f in self.findings]
+
+
+class Code(NamedTuple):
+    """A stable name for one kind of finding."""
+
+    name: str
+    verdict: Verdict
+    meaning: str
+
+    def at(self, where: str, message: str) -> Finding:
+        return Finding(self.name, where, message, self.verdict)
+
+    def refusal(self, where: str, message: str) -> Refusal:
+        return Refusal(self.at(where, message))
+
+
+def brief(value: object, width: int = 60) -> str:
+    """A value from a report, short and escaped, for a message."""
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest one, or the choice."""
+    names = {name.casefold(): name for name in sorted(known)}
+    if close := get_close_matches(wrong.casefold()[:200], list(names), n=1):
+        return f"Did you mean {brief(names[close[0]])}?"
+    choice = ", ".join(brief(name) for name in list(names.values())[:20])
+    return f"Choose among: {choice}." if choice else "There is none to choose from."

@@ -1,0 +1,57 @@
+"""Numbers that were derived again, and their names."""
+
+import json
+import re
+from fractions import Fraction
+from typing import Literal
+
+from msgspec import Struct
+
+from verify.core.claims.syntax import Claim, Stated
+from verify.core.rows import Ground
+
+NumberPath = tuple[str, ...]
+Real = Fraction | float  # a float only where the value is irrational
+# How a number reads: 18, 15.2%, p = 0.016, 0.226, or true.
+Kind = Literal["count", "share", "p", "real", "truth"]
+
+
+def number_name(path: NumberPath) -> str:
+    """`wins.SBR.rate`, or `wins["gpt-5.1"].rate` where a group's label is not a plain word."""
+    parts = (
+        f".{part}" if re.fullmatch(r"\w+", part) else f"[{json.dumps(part, ensure_ascii=False)}]"
+        for part in path
+    )
+    return "".join(parts).removeprefix(".")
+
+
+class Number(Struct, frozen=True):
+    path: NumberPath
+    value: Real
+    kind: Kind
+    ground: Ground
+    estimate: bool = False  # sampled from a fixed seed, not counted
+    stated: Stated | None = None
+
+    @property
+    def name(self) -> str:
+        return number_name(self.path)
+
+
+class Place(Struct, frozen=True):
+    """Where some of the rows under a number are: `rows` of them, between two lines."""
+
+    file: str
+    first: int
+    last: int
+    rows: int
+
+
+class Record(Struct, frozen=True):
+    """What a claim gives for one group. `numbers` is keyed by field; a lone value's is ""."""
+
+    claim: Claim
+    path: NumberPath
+    numbers: dict[str, Number]
+    places: tuple[Place, ...] = ()
+    differences: dict[NumberPath, Fraction] = {}  # a paired test's, by unit

@@ -1,0 +1,219 @@
+"""What the core needs from outside, and what labs, agents and sources must offer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Protocol, TypeVar
+
+from msgspec import Struct
+
+from verify.core import codes
+from verify.core.certificates import Certificate
+from verify.core.claims.syntax import Claim
+from verify.core.findings import Finding, brief
+from verify.core.plan import Arm, Json, LabStudy, Options, SourceStudy
+from verify.core.report import Status
+from verify.core.rows import Rows
+
+Task = TypeVar("Task")
+Done = TypeVar("Done")
+
+
+class Files(Protocol):
+    """Named bytes. Names use `/`. Reading raises `Refusal`, never an error of the system."""
+
+    @property
+    def sizes(self) -> Mapping[str, int]: ...
+
+    def read(self, name: str) -> bytes: ...
+
+
+class Obligation(Struct, frozen=True):
+    """A certificate that the kernel must accept. A lab's `where` is within the episode."""
+
+    where: str
+    certificate: Certificate
+
+
+class Trial(Struct, frozen=True, gc=False):
+    """One planned episode. Repetitions and games count from 0."""
+
+    id: str
+    seed: int
+    repetition: int = 0
+    game: int = 0
+    stage: int = 1
+
+
+class Result(Struct, frozen=True, gc=False):
+    """How an episode ended. The outcome's numbers, booleans and texts become its row."""
+
+    outcome: dict[str, Json]
+    obligations: Sequence[Obligation] = ()
+
+
+class Played(Struct, frozen=True, gc=False):
+    status: Status
+    actions: Json  # packed
+    result: Result
+
+
+class IllegalAction(Exception):
+    """The rules do not allow this action here. The world is left as it was."""
+
+
+class Forfeit(Exception):
+    """An outside player could not go on. The episode stays in the results, with this status."""
+
+    def __init__(self, status: Status, reason: str) -> None:
+        super().__init__(status, reason)
+        self.status = status
+        self.reason = reason
+
+
+class World(ABC):
+    """One episode in progress."""
+
+    @property
+    @abstractmethod
+    def done(self) -> bool: ...
+
+    @abstractmethod
+    def observe(self) -> dict[str, Json]:
+        """All that a player may know, as JSON, with the `legal` actions."""
+
+    @abstractmethod
+    def step(self, action: Json) -> None:
+        """Raises `IllegalAction` for anything but a legal action, whatever its type."""
+
+    @abstractmethod
+    def result(self, failed: bool) -> Result:
+        """`failed` means a status other than `ok`: the episode must then earn nothing."""
+
+
+class Adapter(ABC):
+    """Something with a versioned id, whose meaning never changes."""
+
+    id: str
+
+    def settle(self, options: Options) -> Options:
+        """The options with every default filled in. Raises `Refusal` on a bad one.
+
+        Scalars from measure.yml arrive as text. Settling settled options changes nothing.
+        """
+        if options:
+            raise codes.INVALID_PLAN.refusal(
+                "", f"{self.id} takes no option. Remove {brief(next(iter(options)))}."
+            )
+        return {}
+
+
+class Lab(Adapter):
+    """Rules that give the same episode from the same seed and actions."""
+
+    reserved: frozenset[str] = frozenset()  # ids of its built-in agents, frozen with the lab
+    proved: frozenset[str] = frozenset()  # outcome fields that count only obligations
+
+    @abstractmethod
+    def world(self, options: Options, trial: Trial, previous: World | None) -> World:
+        """A fresh world. `previous` is the game before it in its sequence, for memory."""
+
+    @abstractmethod
+    def claims(self, study: LabStudy) -> Sequence[Claim]:
+        """What a report says when no measure file does."""
+
+    def pack(self, actions: list[Json]) -> Json:
+        return actions
+
+    def unpack(self, packed: Json) -> Sequence[Json]:
+        if not isinstance(packed, list):
+            raise IllegalAction("the actions must be a list")
+        return packed
+
+    def experiment(self, options: Options) -> str:
+        """Names the experiment. No claim may pool rows from two."""
+        return ""
+
+    def review(self, study: LabStudy) -> Iterable[Finding]:
+        """What is wrong with a study as a whole, such as a seed that names no world."""
+        return ()
+
+    def replay_batch(
+        self, options: Options, trials: Sequence[Trial], actions: Sequence[Json]
+    ) -> Sequence[Result | None] | None:
+        """A faster replay of whole sequences, or None. An entry is None unless it ends cleanly."""
+        return None
+
+
+class Player(ABC):
+    """One agent in one episode. It sees observations only."""
+
+    @abstractmethod
+    def act(self, observation: dict[str, Json]) -> Json: ...
+
+
+class Agent(Adapter):
+    scripted: bool = True  # deterministic, so always run again; otherwise never started by a check
+
+    @abstractmethod
+    def player(self, options: Options, chance: int) -> Player:
+        """`chance` seeds a scripted player's own draws. An outside player gets 0."""
+
+    def play_batch(
+        self, arm: Arm, options: Options, trials: Sequence[Trial]
+    ) -> Sequence[Played] | None:
+        """A faster way to play whole sequences under the lab's `options`, or None."""
+        return None
+
+
+class Reading(Struct, frozen=True):
+    rows: Sequence[Rows]
+    obligations: Sequence[Obligation] = ()
+    findings: Sequence[Finding] = ()  # among them, the files' own figures that do not reproduce
+
+
+class Draft(Struct, frozen=True):
+    """The studies and claims that some files suggest. Names of files are as they were offered."""
+
+    studies: Sequence[SourceStudy]
+    claims: Sequence[Claim]
+
+
+class Source(Adapter):
+    """A reader of another tool's files."""
+
+    fallback: bool = False  # asked to recognise files only when no other source does
+
+    def recognise(self, files: Files, chosen: str | None) -> Draft | None:
+        """Judges by content. `chosen` is the one file asked for, when the rest are neighbours."""
+        return None
+
+    @abstractmethod
+    def read(self, study: SourceStudy, files: Files) -> Reading:
+        """`files` holds the study's alone. Places name them; the core adds the folder."""
+
+
+class Registry(Protocol):
+    """Installed adapters, by exact id."""
+
+    def lab(self, id: str) -> Lab | None: ...
+
+    def agent(self, lab: str, id: str) -> Agent | None: ...
+
+    def source(self, id: str) -> Source | None: ...
+
+
+class Prover(Protocol):
+    def prove(self, obligations: Sequence[Obligation]) -> Sequence[Finding | None]:
+        """For each obligation, None on positive evidence that the kernel accepted it.
+
+        Raises `Refusal` when there is no kernel to ask.
+        """
+
+
+class Executor(Protocol):
+    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
+        """Results in the order of the tasks, which are taken only a few ahead."""
+
+
+# What is being done, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]

@@ -1,0 +1,49 @@
+"""Rows: what labs and sources yield, and all that claims can see."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from fractions import Fraction
+
+from msgspec import Struct
+
+# None is a missing value. There is no float: a reader turns one into its shortest decimal.
+Cell = bool | int | Fraction | str | None
+
+# They say which row it is, so using one does not lower a number's level.
+LABEL_COLUMNS = frozenset({"study", "arm", "unit", "repetition", "status", "seed", "game", "stage"})
+
+
+class Level(StrEnum):
+    """From the most established to the least."""
+
+    PROVED = "proved"
+    RERUN = "rerun"
+    REPLAYED = "replayed"
+    RECOMPUTED = "recomputed"
+    QUOTED = "quoted"
+
+
+class Ground(Struct, frozen=True):
+    """A level, and the checks and adapters that it rests on."""
+
+    level: Level
+    basis: tuple[str, ...]
+
+
+def lowest(grounds: Iterable[Ground]) -> Ground:
+    """The ground of a number made from several. Made from none, it is only the author's word."""
+    distinct = set(grounds)
+    level = max((g.level for g in distinct), key=list(Level).index, default=Level.QUOTED)
+    return Ground(level, tuple(sorted({item for g in distinct for item in g.basis})))
+
+
+class Rows(Struct, frozen=True):
+    """Rows from one file, by column. `arm`, `unit`, `repetition` and `status` are always there."""
+
+    study: str
+    file: str
+    lines: Sequence[int]  # where each row is in the file; 0 where it has no lines
+    columns: dict[str, Sequence[Cell]]
+    ground: Ground
+    column_grounds: dict[str, Ground] = {}  # for columns that differ from `ground`
+    experiment: str = ""  # rows that differ here may be compared, never pooled

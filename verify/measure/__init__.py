@@ -1,0 +1,1 @@
+"""Reading measure.yml into a plan and claims."""

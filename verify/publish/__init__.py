@@ -1,0 +1,1 @@
+"""Verified reports to Markdown, then to a site."""
