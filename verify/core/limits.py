@@ -15,11 +15,13 @@ class Limits:
     zip_expansion: int = 1_000
     nesting: int = 64
     digits: int = 1_000
+    exponent: int = 100_000
     episodes: int = 50_000_000
     shard_episodes: int = 100_000
     actions: int = 1_000_000
+    cost_names: int = 100
     numbers: int = 200_000
-    cell_reads: int = 2_000_000_000
+    claim_work: int = 2_000_000_000
     citation_depth: int = 8
     findings: int = 200
 

@@ -13,6 +13,9 @@ Cell = bool | int | Fraction | str | None
 LABEL_COLUMNS = frozenset({"study", "arm", "unit", "repetition", "status", "seed", "game", "stage"})
 
 
+LEAN_BASIS = "lean-kernel"
+
+
 class Level(StrEnum):
     """From the most established to the least."""
 

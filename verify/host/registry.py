@@ -15,7 +15,7 @@ _EVERY_LAB = "any"  # the entry-point name of agents that play any lab
 
 @cache
 def _installed() -> EntryPoints:
-    return entry_points()
+    return entry_points().select()
 
 
 @cache

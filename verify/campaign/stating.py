@@ -1,0 +1,63 @@
+"""Writing report.json, with every value stated."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from verify.core import codes
+from verify.core.claims.evaluate import stated_key
+from verify.core.claims.stated import state
+from verify.core.claims.syntax import Cite, Claim, Stated
+from verify.core.evidence import sums_for
+from verify.core.manifest import claim_place, write_manifest
+from verify.core.numbers import Record
+from verify.core.report import CITED, MANIFEST, SUMS, FileEntry, Report, is_litter
+from verify.host.atomic import write_file
+from verify.host.files import report_folder, system_errors
+
+
+def with_every_value(report: Report, records: Iterable[Record]) -> Report:
+    """The author's own statements stay as written, right or wrong."""
+    values: dict[str, dict[str, Stated]] = {}
+    for record in records:
+        values.setdefault(record.claim.name, {}).update(
+            (stated_key(record, number), state(number)) for number in record.numbers.values()
+        )
+    claims = (replace(c, stated=values.get(c.name, {}) | c.stated) for c in report.claims)
+    return replace(report, claims=tuple(claims))
+
+
+def write_index(
+    folder: Path, manifest: bytes, listed: Mapping[str, FileEntry], draft: Path | None = None
+) -> None:
+    write_file(folder / SUMS, sums_for(listed, manifest), draft)
+    write_file(folder / MANIFEST, manifest, draft)
+
+
+def write_report(folder: Path, report: Report, draft: Path | None = None) -> None:
+    write_index(folder, write_manifest(report), report.files, draft)
+
+
+def cited_contents(claims: Sequence[Claim], shelves: Iterable[Path]) -> dict[str, bytes]:
+    """The files of each cited report, found by its hash among the folders on some shelves."""
+    wanted = {claim.report: claim.name for claim in claims if isinstance(claim, Cite)}
+    contents: dict[str, bytes] = {}
+    for manifest in (path for shelf in shelves for path in sorted(shelf.glob(f"*/{MANIFEST}"))):
+        if not wanted:
+            break
+        with system_errors(manifest):
+            identity = sha256(manifest.read_bytes()).hexdigest()
+        if wanted.pop(identity, None):
+            files = report_folder(manifest.parent)
+            contents |= {
+                f"{CITED}{identity}/{name}": files.read(name)
+                for name in files.sizes
+                if not is_litter(name)
+            }
+    for identity, name in wanted.items():
+        raise codes.INVALID_CLAIM.refusal(
+            claim_place(name), f"No report under data/ has the SHA-256 {identity}. Put it there."
+        )
+    return contents

@@ -1,0 +1,97 @@
+"""What the commands share: options, progress, and how they end."""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from verify.cli import output
+from verify.core import codes
+from verify.core.findings import Finding, suggest, worst
+from verify.core.ports import Obligation
+from verify.host.checking import Checker
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Write over a report that cannot be made again.")
+]
+
+_DATE_WIDTH = len("2026-12-25-")
+_QUIET_SECONDS = 1
+_REDRAW_SECONDS = {True: 0.1, False: 15}  # at a terminal, and in a log
+
+
+class ProgressLine:
+    """One line on standard error, for work that outlasts a moment."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._due = time.monotonic() + max(_QUIET_SECONDS, _REDRAW_SECONDS[self._terminal])
+
+    def __call__(self, what: str, done: int, total: int) -> None:
+        if done >= total:
+            if self._terminal:
+                print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        elif (now := time.monotonic()) >= self._due:
+            self._due = now + _REDRAW_SECONDS[self._terminal]
+            line = f"{what}: {done:,} of {total:,} ({100 * done // total}%)"
+            text = f"\r\x1b[K{line}\r" if self._terminal else f"{line}\n"
+            print(text, end="", file=sys.stderr, flush=True)
+
+
+class _AskingProver:
+    """Asks before installing Lean, when there is a person to ask."""
+
+    def __init__(self, progress: ProgressLine) -> None:
+        self._progress = progress
+
+    def prove(self, obligations: Sequence[Obligation]) -> Sequence[Finding | None]:
+        from verify.host.lean import LeanProver
+
+        unattended = os.environ.get("CI") or os.environ.get("MAKELEVEL")
+        ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+        confirm = _confirm if ask and not unattended else None
+        return LeanProver(confirm=confirm, progress=self._progress).prove(obligations)
+
+
+def _confirm(question: str) -> bool:
+    return typer.confirm(question, default=True, err=True)
+
+
+def checker() -> Checker:
+    progress = ProgressLine()
+    return Checker(prover=_AskingProver(progress), progress=progress)
+
+
+def conclude(results: output.Results, as_json: bool) -> NoReturn:
+    if as_json:
+        output.print_json(results)
+    else:
+        for index, (path, checked) in enumerate(results):
+            if index:
+                typer.echo()
+            output.print_summary(path, checked)
+    raise typer.Exit(worst(checked.verdict for _, checked in results).exit_code)
+
+
+def find_measure(name: str) -> Path:
+    """A path, or a folder under measures/ by its name, with or without the date."""
+    if Path(name).exists():
+        return Path(name)
+    folders = sorted(Path("measures").glob("*/"))
+    matches = [folder for folder in folders if name in (folder.name, folder.name[_DATE_WIDTH:])]
+    if len(matches) == 1:
+        return matches[0]
+    names = [folder.name for folder in matches or folders]
+    advice = suggest(Path(name).name, names) if names else "Give the folder that holds measure.yml."
+    raise codes.NOT_READABLE.refusal(name, f"No one measure has this name. {advice}")
+
+
+def report_of(measure: Path) -> str:
+    from verify.measure import load_measure
+
+    return os.path.relpath(load_measure(measure).report_folder)

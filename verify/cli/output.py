@@ -1,0 +1,151 @@
+"""Verdicts for people, for programs and for GitHub Actions."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import TextIO
+
+import typer
+
+from verify.core.claims.stated import spell
+from verify.core.findings import Finding, Verdict
+from verify.core.numbers import Number, Record, number_name
+from verify.core.plan import Json
+from verify.core.rows import Level
+from verify.core.verified import Checked
+
+Results = Sequence[tuple[str, Checked]]
+
+_RECORDS_SHOWN = 40
+_HEADLINE = (
+    "k", "n", "rate", "mean", "value", "difference", "power", "sd", "population_sd",
+    "se", "low", "high", "share", "raw", "p", "rejected",
+)  # fmt: skip
+_COLOURS = {Verdict.VERIFIED: "green", Verdict.REFUTED: "red"}
+_MEANINGS = {
+    Level.PROVED: "the Lean kernel accepted a certificate for each thing counted",
+    Level.RERUN: "world and agent were run again from the seed",
+    Level.REPLAYED: "the actions give the outcome; who chose them, in how many tries, is unknown",
+    Level.RECOMPUTED: "follows from hashed data, which may itself be untrue",
+    Level.QUOTED: "not checked",
+}
+
+
+def printable(text: str) -> str:
+    """A report's text must not move the cursor, colour the terminal or forge a line."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _exact(value: Fraction) -> str:
+    from decimal import Decimal  # str() refuses very long integers
+
+    whole = format(Decimal(value.numerator), "f")
+    return whole if value.denominator == 1 else f"{whole}/{Decimal(value.denominator):f}"
+
+
+def _json_number(number: Number) -> dict[str, Json]:
+    value = number.value
+    plain: float
+    if isinstance(value, float) or (value.denominator > 1 and abs(value) < 2**53):
+        plain = float(value)
+    else:
+        plain = max(-int(sys.float_info.max), min(round(value), int(sys.float_info.max)))
+    is_exact = isinstance(value, Fraction) and not number.estimate
+    return {
+        "value": plain,
+        "exact": _exact(Fraction(value)) if is_exact else None,
+        "level": number.ground.level.value,
+        "basis": list(number.ground.basis),
+        "estimate": number.estimate,
+    }
+
+
+def print_json(results: Results) -> None:
+    reports = [
+        {
+            "path": path,
+            "sha256": checked.sha256,
+            "verdict": checked.verdict.value,
+            "numbers": {name: _json_number(number) for name, number in checked.numbers.items()},
+            "findings": [
+                {"code": f.code, "where": f.where or path, "message": f.message}
+                for f in checked.findings
+            ],
+        }
+        for path, checked in results
+    ]
+    print(json.dumps({"version": 1, "reports": reports}, indent=1))
+    for path, checked in results:
+        annotate(checked.findings, path)
+
+
+def print_findings(findings: Iterable[Finding], stream: TextIO, folder: str = "") -> None:
+    findings = list(findings)
+    for finding in findings:
+        notice = finding.verdict is Verdict.VERIFIED
+        code = typer.style(f"[{finding.code}]", fg="cyan" if notice else "red")
+        place = f"{printable(finding.where)}: " if finding.where else ""
+        typer.echo(f"  {code} {place}{printable(finding.message)}", stream)
+    annotate(findings, folder)
+
+
+def annotate(findings: Iterable[Finding], folder: str) -> None:
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from verify.cli.annotations import annotation
+
+        for finding in findings:
+            print(annotation(finding, folder), file=sys.stderr)
+
+
+def _shown(number: Number) -> str:
+    if number.kind == "truth":
+        return "true" if number.value else "false"
+    text = spell(number.value, 6)
+    return f"~{text}" if number.estimate else text
+
+
+def _record_line(record: Record) -> str:
+    numbers = record.numbers
+    if "" in numbers:
+        return _shown(numbers[""])
+    fields = [field for field in _HEADLINE if field in numbers] or list(numbers)
+    if "errored" in numbers and numbers["errored"].value:
+        fields += ["rows", "errored"]
+    return "  ".join(f"{field}={_shown(numbers[field])}" for field in fields)
+
+
+def _print_records(records: Sequence[Record]) -> None:
+    shown = [(printable(number_name(r.path)), r) for r in records[:_RECORDS_SHOWN]]
+    width = min(max((len(name) for name, _ in shown), default=0), 40)
+    for name, record in shown:
+        level = next(iter(record.numbers.values())).ground.level
+        typer.echo(f"  {name:{width}}  {level:10}  {_record_line(record)}")
+    if len(records) > len(shown):
+        typer.echo(f"  ... and {len(records) - len(shown)} more; --json gives every number.")
+
+
+def print_summary(path: str, checked: Checked) -> None:
+    verdict = typer.style(checked.verdict, fg=_COLOURS.get(checked.verdict, "yellow"), bold=True)
+    typer.echo(f"{verdict}  {printable(path)}")
+    if checked.sha256:
+        typer.echo(f"  sha256 {checked.sha256}")
+    print_findings(checked.findings, sys.stdout, path)
+    if not checked.records or checked.verdict is Verdict.REFUTED:
+        return
+    if checked.verdict is not Verdict.VERIFIED:
+        typer.echo("\n  What could be recomputed, though the whole is not verified:")
+    else:
+        typer.echo()
+    _print_records(checked.records)
+    typer.echo()
+    numbers = checked.numbers.values()
+    for level in Level:
+        if any(number.ground.level is level for number in numbers):
+            typer.echo(f"  {level}: {_MEANINGS[level]}.")
+    if any(number.estimate for number in numbers):
+        typer.echo("  ~: an estimate from seeded draws.")
+    if checked.verified and checked.verified.proved:
+        typer.echo(f"  The kernel accepted {len(checked.verified.proved)} certificates.")
+    typer.echo("  The author chose the plan, and nothing independent dates it.")

@@ -1,0 +1,29 @@
+import json
+from enum import StrEnum
+from typing import Annotated
+
+import msgspec
+import typer
+
+from verify.core.plan import Node, Sha256
+from verify.core.report import Account, Episode, Report
+
+
+class EpisodeLine(Node, frozen=True):
+    """One line of `episodes/*.jsonl`. The hash is over the stored bytes of `episode`."""
+
+    episode: Episode
+    sha256: Sha256
+
+
+class Part(StrEnum):
+    REPORT = "report"
+    EPISODE = "episode"
+    COSTS = "costs"
+
+
+def command(part: Annotated[Part, typer.Argument()] = Part.REPORT) -> None:
+    """Print the JSON Schema of report.json, or of one line of an episodes or costs file."""
+    kind = {Part.REPORT: Report, Part.EPISODE: EpisodeLine, Part.COSTS: Account}[part]
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    print(json.dumps(dialect | msgspec.json.schema(kind), indent=1))

@@ -1,0 +1,252 @@
+"""Step 6: every claim computed again, and held against what the report states."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from typing import cast
+
+from msgspec.structs import replace
+
+from verify import stats
+from verify.core import codes
+from verify.core.claims import over_numbers, over_rows, stated, syntax
+from verify.core.claims.expressions import invalid, nodes
+from verify.core.claims.over_rows import Figure, Figures
+from verify.core.claims.selection import column_names, everything
+from verify.core.findings import Finding, Refusal, brief, suggest
+from verify.core.limits import LIMITS
+from verify.core.manifest import claim_place
+from verify.core.numbers import Number, NumberPath, Record, number_name
+from verify.core.plan import SourceStudy
+from verify.core.report import Report
+from verify.core.rows import LABEL_COLUMNS, Ground, Rows, lowest
+
+
+def _path(claim: syntax.Claim) -> NumberPath:
+    return tuple(claim.name.split("."))
+
+
+def evaluate(
+    report: Report,
+    rows: Mapping[str, Sequence[Rows] | None],
+    cited: Mapping[str, Sequence[Record]],
+    findings: list[Finding],
+) -> list[Record]:
+    """A study whose rows are None, or a citation that is absent, already has its findings."""
+    claims = report.claims
+    try:
+        needs = _needs(claims)
+        order = list(TopologicalSorter(needs).static_order())
+    except Refusal as refusal:
+        findings += refusal.findings
+        return []
+    except CycleError as cycle:
+        names = [claims[index].name for index in cycle.args[1]]
+        circle = f"These claims are made from each other: {', '.join(names[1:20])}."
+        findings.append(codes.INVALID_CLAIM.at(claim_place(names[0]), circle))
+        return []
+
+    run = _Evaluation(report, rows, cited)
+    done: dict[int, list[Record]] = {}
+    for index in order:
+        claim = claims[index]
+        if not (needs[index] <= done.keys() and run.can_reach(claim)):
+            continue
+        try:
+            done[index] = run.records(claim)
+            findings += _disagreements(claim, done[index], run.known)
+        except Refusal as refusal:
+            findings += refusal.placed(claim_place(claim.name))
+        except (stats.TooMuchWork, OverflowError) as error:
+            findings.append(codes.LIMIT_EXCEEDED.at(claim_place(claim.name), str(error)))
+        except ValueError as error:  # the statistics refuse their arguments
+            findings.append(codes.INVALID_CLAIM.at(claim_place(claim.name), str(error)))
+    return [record for index in sorted(done) for record in done[index]]
+
+
+def _needs(claims: Sequence[syntax.Claim]) -> dict[int, set[int]]:
+    """For each claim, those whose numbers it uses."""
+    named = {_path(claim): index for index, claim in enumerate(claims)}
+    under: dict[NumberPath, set[int]] = {}
+    for path, index in named.items():
+        for length in range(1, len(path)):
+            under.setdefault(path[:length], set()).add(index)
+    for index, claim in enumerate(claims):
+        if named[_path(claim)] != index or _path(claim) in under:
+            raise codes.INVALID_CLAIM.refusal(
+                claim_place(claim.name), "Another claim has this name, or one beneath it."
+            )
+
+    def owners(path: NumberPath) -> set[int]:
+        above = {named.get(path[:length]) for length in range(1, min(len(path), 100) + 1)}
+        return {index for index in above if index is not None} | under.get(path, set())
+
+    return {
+        index: set().union(*(owners(ref.path) for ref in over_numbers.inputs(claim)))
+        for index, claim in enumerate(claims)
+    }
+
+
+class _Evaluation:
+    def __init__(
+        self,
+        report: Report,
+        rows: Mapping[str, Sequence[Rows] | None],
+        cited: Mapping[str, Sequence[Record]],
+    ) -> None:
+        self.rows = rows
+        self.cited = cited
+        self.error_rules = {
+            study.name: study.errors
+            for study in report.plan.studies
+            if isinstance(study, SourceStudy)
+        }
+        self.known: dict[NumberPath, Number] = {}
+        self.work = 0
+
+    def can_reach(self, claim: syntax.Claim) -> bool:
+        if isinstance(claim, syntax.RowClaim):
+            return all(self.rows.get(study, ()) is not None for study in claim.studies)
+        return not isinstance(claim, syntax.Cite) or claim.report in self.cited
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > LIMITS.claim_work or len(self.known) > LIMITS.numbers:
+            raise codes.LIMIT_EXCEEDED.refusal(
+                "", "The claims ask for too much work or too many numbers. Split the report."
+            )
+
+    def records(self, claim: syntax.Claim) -> list[Record]:
+        if isinstance(claim, syntax.RowClaim):
+            return list(self._from_rows(claim))
+        if isinstance(claim, syntax.Cite):
+            return list(self._from_citation(claim))
+        self.spend(LIMITS.claim_work // 100 if isinstance(claim, syntax.Power) else 0)
+        records = []
+        basis: Sequence[Number] | None = None
+        for below, figures, used in over_numbers.derive(claim, self.known):
+            if used is not basis:  # a whole Holm family shares one
+                basis, ground = used, lowest(number.ground for number in used)
+                estimate = any(number.estimate for number in used)
+            if estimate:
+                figures = {name: f._replace(estimate=True) for name, f in figures.items()}
+            records.append(self._record(claim, below, figures, ground))
+        return records
+
+    def _from_rows(self, claim: syntax.RowClaim) -> Iterator[Record]:
+        for study in claim.studies:
+            if study not in self.rows:
+                raise invalid(f"There is no study {study}. {suggest(study, self.rows)}")
+        if len(set(claim.studies)) < len(claim.studies):
+            raise invalid("It names a study twice.")
+        of = getattr(claim, "of", None)
+        names = [*column_names(claim.where, of), *claim.by]
+        for field in ("unit", "distinct", "strata"):
+            names += getattr(claim, field, ())
+        if isinstance(claim, syntax.Comparison) and claim.plus:
+            names.append(claim.between)
+        blocks = [rows for study in claim.studies for rows in self.rows[study] or ()]
+        whole = everything(claim, blocks, names, self.error_rules)
+        self.spend(len(whole) * (1 + len(names) + len([*nodes(claim.where), *nodes(of)])))
+        chosen = whole.where(claim.where)
+        groups = chosen.split(claim.by) if claim.by else {(): chosen}
+        if not groups:
+            raise invalid("No row is left to group. Look at its filter.")
+        # Leaving a row out on its result rests on that row too, and so does a count of none.
+        filtered = set(column_names(claim.where)) - LABEL_COLUMNS
+        looked_at = whole.where(_on_labels(claim.where)) if filtered else chosen
+        if not looked_at and not isinstance(claim, syntax.Count):
+            raise invalid("Its filter names no row at all. Look at how its labels are spelled.")
+        looked_at = looked_at or whole
+        sifted = [looked_at.ground(filtered)] if filtered else []
+        for key, group in groups.items():
+            if "" in key:
+                raise invalid(f"A row has no {claim.by[key.index('')]}, so it is in no group.")
+            if isinstance(claim, syntax.Comparison | syntax.Bootstrap):
+                self.spend(LIMITS.claim_work // 5000)
+            for answer in over_rows.answer(claim, group):
+                grounds = [(answer.used or looked_at).ground(names), *sifted]
+                record = self._record(claim, key + answer.below, answer.figures, lowest(grounds))
+                yield replace(
+                    record, places=answer.used.places(), differences=answer.differences or {}
+                )
+
+    def _from_citation(self, claim: syntax.Cite) -> Iterator[Record]:
+        theirs = self.cited[claim.report]
+        known = {number.path: number for record in theirs for number in record.numbers.values()}
+        self.spend(len(known))
+        asked = claim.number.path
+        wanted = {number.path for number in over_numbers.beneath(known, asked)}
+        for record in theirs:
+            numbers = [number for number in record.numbers.values() if number.path in wanted]
+            if not numbers:
+                continue
+            lone = numbers[0].path in (asked, record.path)
+            figures = {
+                "" if lone else n.path[-1]: Figure(n.value, n.kind, n.estimate) for n in numbers
+            }
+            ground = lowest(number.ground for number in numbers)
+            ground = Ground(ground.level, (*ground.basis, f"report:{claim.report}"))
+            yield self._record(claim, record.path[len(asked) :], figures, ground)
+
+    def _record(
+        self, claim: syntax.BaseClaim, below: NumberPath, figures: Figures, ground: Ground
+    ) -> Record:
+        self.spend(len(figures))
+        owner = cast(syntax.Claim, claim)
+        path = _path(owner) + below
+        basis = tuple(sorted({*ground.basis, str(claim.__struct_config__.tag)}))
+        numbers = {}
+        for field, (value, kind, estimate) in figures.items():
+            tail = (field,) if field else ()
+            numbers[field] = self.known[path + tail] = Number(
+                path + tail,
+                value if isinstance(value, float) else Fraction(value),
+                kind,
+                Ground(ground.level, basis),
+                estimate,
+                claim.stated.get(number_name(below + tail)),
+            )
+        return Record(owner, path, numbers)
+
+
+def _on_labels(condition: syntax.Expr | None) -> syntax.Expr | None:
+    """The part of a filter that picks rows by what they are, not by their results."""
+    if isinstance(condition, syntax.Call) and condition.function == "and":
+        parts = tuple(part for arg in condition.args if (part := _on_labels(arg)) is not None)
+        return syntax.Call("and", parts) if parts else None
+    return condition if set(column_names(condition)) <= LABEL_COLUMNS else None
+
+
+def stated_key(record: Record, number: Number) -> str:
+    """Where a number's stated value is, in its claim's `stated`."""
+    return number_name(number.path[len(_path(record.claim)) :])
+
+
+def _disagreements(
+    claim: syntax.Claim, records: Sequence[Record], known: over_numbers.Known
+) -> Iterator[Finding]:
+    place = claim_place(claim.name)
+    numbers = {stated_key(r, n): n for r in records for n in r.numbers.values()}
+    if isinstance(claim, syntax.Holds) and not numbers[""].value:
+        used = {ref.path: known[ref.path] for ref in over_numbers.inputs(claim)}
+        values = ", ".join(
+            f"{n.name} = {stated.spell(n.value, 6)}" for n in list(used.values())[:8]
+        )
+        yield codes.CLAIM_FALSE.at(
+            place, f"The condition is false ({values}). Change it, and the words that rest on it."
+        )
+    for key, value in claim.stated.items():
+        if (number := numbers.get(key)) is None:
+            yield codes.STATED_MISMATCH.at(
+                place,
+                f"A value is stated for {brief(key)}, which the claim does not give. "
+                + suggest(key, list(numbers)[:200]),
+            )
+            return
+        if not stated.holds(value, number):
+            yield codes.STATED_MISMATCH.at(
+                place,
+                f"{number.name} is stated as {stated.show(value)}, but the evidence gives "
+                f"{stated.spell(number.value, 12)}.",
+            )

@@ -1,0 +1,102 @@
+"""Operators that make numbers from other claims' numbers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from verify import stats
+from verify.core.claims import syntax
+from verify.core.claims.expressions import compute, decimal, invalid, number, refs, truth
+from verify.core.claims.over_rows import Figure, Figures, counts, wilson_bounds
+from verify.core.findings import suggest
+from verify.core.numbers import Number, NumberPath, Real, number_name
+
+Known = Mapping[NumberPath, Number]
+# A path below the claim's name, the figures there, and the numbers that they were made from.
+Derived = tuple[NumberPath, Figures, Sequence[Number]]
+
+
+def inputs(claim: syntax.Claim) -> list[syntax.Ref]:
+    """The numbers of this report that a claim is made from."""
+    if isinstance(claim, syntax.Holm):
+        return list(claim.family)
+    if isinstance(claim, syntax.PairsNeeded | syntax.Power):
+        return refs(claim.sd, claim.gain)
+    return refs(claim.of) if isinstance(claim, syntax.Value | syntax.Holds) else []
+
+
+def beneath(known: Known, path: NumberPath) -> list[Number]:
+    found = (
+        [known[path]] if path in known else [n for p, n in known.items() if p[: len(path)] == path]
+    )
+    if not found:
+        name = number_name(path)
+        nearby = [n.name for p, n in known.items() if p[0] == path[0]] or map(number_name, known)
+        raise invalid(f"There is no number {name}. {suggest(name, list(nearby)[:2000])}")
+    return found
+
+
+def _one(known: Known, ref: syntax.Ref) -> Number:
+    if ref.path not in known:
+        example = beneath(known, ref.path)[0].name
+        raise invalid(f"{number_name(ref.path)} is several numbers. Name one, such as {example}.")
+    return known[ref.path]
+
+
+def derive(claim: syntax.Claim, known: Known) -> Iterator[Derived]:
+    if isinstance(claim, syntax.Holm):
+        yield from _holm(claim, known)
+        return
+    used = [_one(known, ref) for ref in inputs(claim)]
+
+    def real(expr: syntax.Expr) -> Real:
+        return number(compute(expr, lambda ref: known[ref.path].value))
+
+    if isinstance(claim, syntax.Value):
+        value = real(claim.of)
+        if claim.show == "count" and Fraction(value).denominator != 1:
+            raise invalid(f"It is shown as a count, but {float(value)} is not whole.")
+        figures = {"": Figure(value, claim.show)}
+    elif isinstance(claim, syntax.Holds):
+        figures = {"": Figure(truth(real(claim.of)), "truth")}
+    elif isinstance(claim, syntax.PairsNeeded):
+        alpha, power = decimal(claim.alpha), decimal(claim.power)
+        pairs = stats.pairs_needed(real(claim.sd), real(claim.gain), alpha, power)
+        figures = {"": Figure(pairs, "count")}
+    elif isinstance(claim, syntax.Power):
+        figures = _power(real(claim.sd), real(claim.gain), claim.stages, decimal(claim.alpha))
+    else:
+        assert isinstance(claim, syntax.Quote)
+        figures = {"": Figure(decimal(claim.value), "real")}
+    yield (), figures, used
+
+
+def _power(sd: Real, gain: Real, stages: Sequence[int], alpha: Fraction) -> Figures:
+    run = stats.staged_power(sd, gain, stages, alpha)
+    return {
+        "power": Figure(Fraction(run.successes, run.draws), "share", estimate=True),
+        **wilson_bounds(run.successes, run.draws, Fraction(95, 100), estimate=True),
+        **counts(draws=run.draws),
+        "normal": Figure(stats.normal_power(sd, gain, sum(stages), alpha), "share"),
+    }
+
+
+def _holm(claim: syntax.Holm, known: Known) -> Iterator[Derived]:
+    members: list[Number] = []
+    for ref in claim.family:
+        found = [n for n in beneath(known, ref.path) if n.path == ref.path or n.path[-1] == "p"]
+        if not found or not all(0 < n.value <= 1 for n in found):
+            raise invalid(f"{number_name(ref.path)} is not a p-value.")
+        members += found
+    paths = [n.path[:-1] if n.path[-1] == "p" and n.path[:-1] else n.path for n in members]
+    if len(set(paths)) < len(paths):
+        raise invalid("A test is in the family twice.")
+    if not 0 < (alpha := decimal(claim.alpha)) < 1:
+        raise invalid("Alpha must be between 0 and 1.")
+    adjusted = stats.holm([Fraction(member.value) for member in members])
+    for path, member, p in zip(paths, members, adjusted, strict=True):
+        figures = {
+            "raw": Figure(member.value, "p"),
+            "p": Figure(p, "p"),
+            "rejected": Figure(p <= alpha, "truth"),
+        }
+        yield path, figures, members

@@ -1,0 +1,229 @@
+"""Operators that make numbers from rows."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from verify import stats
+from verify.core import codes
+from verify.core.claims import syntax
+from verify.core.claims.expressions import decimal, invalid
+from verify.core.claims.selection import Exact, Selection, column_names
+from verify.core.findings import brief, suggest
+from verify.core.numbers import Kind, NumberPath, Real
+from verify.core.rows import LABEL_COLUMNS
+
+
+class Figure(NamedTuple):
+    value: Real | int
+    kind: Kind
+    estimate: bool = False
+
+
+Figures = dict[str, Figure]
+
+
+class Answer(NamedTuple):
+    """What an operator gives for one group, and the rows that it used."""
+
+    figures: Figures
+    used: Selection
+    below: NumberPath = ()
+    differences: dict[NumberPath, Fraction] | None = None
+
+
+def counts(**values: int) -> Figures:
+    return {name: Figure(value, "count") for name, value in values.items()}
+
+
+def wilson_bounds(k: int, n: int, confidence: Fraction, estimate: bool = False) -> Figures:
+    bounds = stats.wilson(k, n, confidence)
+    return {
+        "low": Figure(bounds.low if k else 0, "share", estimate),
+        "high": Figure(bounds.high if k < n else 1, "share", estimate),
+    }
+
+
+def answer(claim: syntax.RowClaim, rows: Selection) -> Iterator[Answer]:
+    if isinstance(claim, syntax.Count):
+        count = len(set(rows.keys(claim.distinct))) if claim.distinct else len(rows)
+        if not claim.distinct and claim.where is not None and not _only_labels(claim):
+            rows.require_one_experiment()
+        yield Answer({"": Figure(count, "count")}, rows)
+    elif isinstance(claim, syntax.Sum):
+        total = sum(value for value in rows.values(claim.of)[0] if value is not None)
+        yield Answer({"": Figure(total, "count" if total.denominator == 1 else "real")}, rows)
+    elif isinstance(claim, syntax.Rate):
+        yield Answer(_rate(claim, rows), rows)
+    elif isinstance(claim, syntax.Mean):
+        units, errored = rows.units(claim.of, claim.unit)
+        summary = _summary(list(units.values()), claim.confidence)
+        yield Answer(summary | counts(rows=len(rows), errored=errored), rows)
+    elif isinstance(claim, syntax.Bootstrap):
+        yield Answer(_bootstrap(claim, rows), rows)
+    elif isinstance(claim, syntax.Permutation):
+        yield _permutation(claim, rows)
+    elif isinstance(claim, syntax.SignFlip):
+        yield _sign_flip(claim, rows)
+    else:
+        assert isinstance(claim, syntax.SignFlipNull)
+        differences, used, _ = _paired(claim, rows)
+        null = stats.sign_flip_null(_some(list(differences.values())), claim.bins)
+        for index, (low, high, share) in enumerate(null.bins, 1):
+            edges = {"low": Figure(low, "real"), "high": Figure(high, "real")}
+            yield Answer(
+                edges | {"share": Figure(share, "share", not null.exact)}, used, (str(index),)
+            )
+
+
+def _only_labels(claim: syntax.Count) -> bool:
+    """Counting planned rows across experiments pools no result."""
+    return set(column_names(claim.where)) <= LABEL_COLUMNS
+
+
+def _some(values: list[Exact]) -> list[Exact]:
+    if not values:
+        raise invalid("No row is left to compute it from. Look at its filter.")
+    return values
+
+
+def _rate(claim: syntax.Rate, rows: Selection) -> Figures:
+    values, errored = rows.values(claim.of)
+    scored = _some([value for value in values if value is not None])
+    if (unit := rows.repeated_unit(claim.unit)) is not None:
+        raise codes.REPEATED_UNIT.refusal(
+            "",
+            f"The unit {brief(unit)} has several rows, and a Wilson interval needs independent "
+            "ones. Use `mean`, which averages each unit first, or group with `by`.",
+        )
+    if strays := set(scored) - {0, 1}:
+        raise invalid(f"A rate counts true and false, and a row holds {min(strays)}. Use `mean`.")
+    k, n = int(sum(scored)), len(scored)
+    return {
+        **counts(k=k, n=n),
+        "rate": Figure(Fraction(k, n), "share"),
+        **wilson_bounds(k, n, decimal(claim.confidence)),
+        **counts(rows=len(rows), errored=errored),
+    }
+
+
+def _summary(values: list[Exact], confidence: str) -> Figures:
+    n, mean = len(_some(values)), stats.mean(values)
+    variance = stats.variance(values, population=True)
+    reals: dict[str, Real | int] = {
+        "mean": mean,
+        "median": stats.median(values),
+        "min": min(values),
+        "max": max(values),
+        "population_sd": stats.sqrt(variance),
+    }
+    if not 0 < decimal(confidence) < 1:
+        raise invalid("The confidence must be between 0 and 1.")
+    if n > 1:
+        se = stats.sqrt(variance / (n - 1))
+        reals |= {"sd": stats.sqrt(variance * n / (n - 1)), "se": se, "low": mean, "high": mean}
+        if se:
+            bounds = stats.student_interval(mean, se, n, decimal(confidence))
+            reals |= {"low": bounds.low, "high": bounds.high}
+    return counts(n=n) | {name: Figure(value, "real") for name, value in reals.items()}
+
+
+def _bootstrap(claim: syntax.Bootstrap, rows: Selection) -> Figures:
+    rows.require_one_experiment()
+    parts = [part.units(claim.of, claim.unit) for part in rows.split(claim.strata).values()]
+    strata = [list(units.values()) for units, _ in parts if units]
+    values = _some([value for stratum in strata for value in stratum])
+    if max(map(len, strata)) == 1:
+        raise invalid("Every stratum has one unit, so there is nothing to resample.")
+    statistic = {"mean": stats.mean, "median": stats.median, "iqm": stats.iqm}[claim.statistic]
+    bounds = stats.bootstrap(strata, claim.statistic, decimal(claim.confidence))
+    return {
+        **counts(n=len(values)),
+        "value": Figure(statistic(values), "real"),
+        "low": Figure(bounds.low, "real", estimate=True),
+        "high": Figure(bounds.high, "real", estimate=True),
+        **counts(draws=bounds.draws, rows=len(rows), errored=sum(errored for _, errored in parts)),
+    }
+
+
+def _sides(claim: syntax.Comparison, rows: Selection) -> list[dict[str, Selection]]:
+    """The rows of each arm of `plus`, and of each of `minus`."""
+    named = (*claim.plus, *claim.minus)
+    if not claim.plus or not claim.minus or len(set(named)) < len(named):
+        raise invalid("A comparison needs two sides, and no arm may be named twice.")
+    arms = {key: part for (key,), part in rows.split([claim.between]).items()}
+    for name in named:
+        if name not in arms:
+            raise invalid(f"No row has {claim.between} {brief(name)}. {suggest(name, arms)}")
+    sides = [{name: arms[name] for name in side} for side in (claim.plus, claim.minus)]
+    for side in sides:
+        rows.joined(side.values()).require_one_experiment()
+    return sides
+
+
+def _paired(
+    claim: syntax.Comparison, rows: Selection
+) -> tuple[dict[NumberPath, Exact], Selection, int]:
+    """Each unit's difference, the rows used, and how many of them are errors."""
+    if not claim.plus and not claim.minus:
+        differences, errored = rows.units(claim.of, claim.unit)
+        return differences, rows, errored
+    if not claim.unit:
+        raise invalid("Rows are paired by their unit, so the unit cannot be the row.")
+    plus, minus = _sides(claim, rows)
+    arms = plus | minus
+    planned = {name: set(part.keys(claim.unit)) for name, part in arms.items()}
+    everywhere = set().union(*planned.values())
+    for name, keys in planned.items():
+        if lacking := everywhere - keys:
+            raise codes.UNPAIRED_UNIT.refusal(
+                "",
+                f"{brief(name)} lacks {len(lacking)} of the {len(everywhere)} units, such as "
+                f"{brief(', '.join(min(lacking)))}. Use the same units, or `permutation`.",
+            )
+    reduced = {name: part.units(claim.of, claim.unit) for name, part in arms.items()}
+    means = {name: units for name, (units, _) in reduced.items()}
+
+    def side(names: Sequence[str], key: NumberPath) -> Fraction:
+        return Fraction(sum(means[name][key] for name in names), len(names))
+
+    # Where the plan excludes errors, a pair that lost one side goes whole.
+    paired: dict[NumberPath, Exact] = {
+        key: side(claim.plus, key) - side(claim.minus, key)
+        for key in means[claim.plus[0]]
+        if all(key in units for units in means.values())
+    }
+    return paired, rows.joined(arms.values()), sum(errored for _, errored in reduced.values())
+
+
+def _p_value(test: stats.PValue) -> Figures:
+    figures = {"p": Figure(test.p, "p", not test.exact)}
+    return figures if test.exact else figures | counts(draws=test.draws or 0)
+
+
+def _sign_flip(claim: syntax.SignFlip, rows: Selection) -> Answer:
+    differences, used, errored = _paired(claim, rows)
+    values = list(differences.values())
+    figures = _summary(values, claim.confidence)
+    figures |= _p_value(stats.sign_flip(values, claim.alternative))
+    wins, ties = sum(value > 0 for value in values), values.count(0)
+    figures |= counts(wins=wins, ties=ties, losses=len(values) - wins - ties)
+    figures |= counts(rows=len(used), errored=errored)
+    return Answer(figures, used, (), {key: Fraction(value) for key, value in differences.items()})
+
+
+def _permutation(claim: syntax.Permutation, rows: Selection) -> Answer:
+    sides = [rows.joined(side.values()) for side in _sides(claim, rows)]
+    (plus, plus_errors), (minus, minus_errors) = (s.units(claim.of, claim.unit) for s in sides)
+    if claim.unit and (shared := plus.keys() & minus.keys()):
+        raise codes.REPEATED_UNIT.refusal(
+            "",
+            f"The unit {brief(', '.join(min(shared)))} is on both sides, so the samples are not "
+            "independent. Use `sign_flip`, or say `unit: row` if they really are.",
+        )
+    a, b = _some(list(plus.values())), _some(list(minus.values()))
+    used = rows.joined(sides)
+    figures = counts(n_plus=len(a), n_minus=len(b))
+    figures["difference"] = Figure(stats.mean(a) - stats.mean(b), "real")
+    figures |= _p_value(stats.permutation(a, b, claim.alternative))
+    return Answer(figures | counts(rows=len(used), errored=plus_errors + minus_errors), used)

@@ -1,0 +1,188 @@
+"""The rows that a claim is about: filtered, grouped, and reduced to units."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import compress
+
+from verify import stats
+from verify.core import codes
+from verify.core.claims.expressions import compute, invalid, label, refs, truth
+from verify.core.claims.syntax import Expr, Ref, RowClaim
+from verify.core.findings import brief, suggest
+from verify.core.numbers import NumberPath, Place
+from verify.core.rows import LABEL_COLUMNS, Cell, Ground, Rows, lowest
+
+Exact = int | Fraction
+Part = tuple[Rows, Sequence[int]]  # some rows of one file, by position
+
+
+def _cells(rows: Rows, positions: Sequence[int], name: str) -> Sequence[Cell]:
+    if name == "study":
+        return [rows.study] * len(positions)
+    column = rows.columns.get(name)
+    if column is None:  # the claim's other rows have it
+        return [None] * len(positions)
+    return column if len(positions) == len(column) else [column[i] for i in positions]
+
+
+def _tuples(part: Part, names: Sequence[str]) -> Iterable[tuple[Cell, ...]]:
+    if not names:
+        return [()] * len(part[1])
+    return zip(*(_cells(*part, name) for name in names), strict=True)
+
+
+def column_names(*exprs: Expr | None) -> list[str]:
+    return list(dict.fromkeys(".".join(ref.path) for ref in refs(*exprs)))
+
+
+def _computed(part: Part, expr: Expr) -> Sequence[Cell]:
+    names = column_names(expr)
+    if isinstance(expr, Ref):
+        return _cells(*part, names[0])
+
+    def value(cells: tuple[Cell, ...]) -> Cell:
+        result = compute(expr, lambda ref: cells[names.index(".".join(ref.path))])
+        if isinstance(result, float):
+            raise invalid("A row's value must be rational: take the square root afterwards.")
+        return result
+
+    # Rows repeat themselves, so each different one is computed once.
+    known = {cells: value(cells) for cells in dict.fromkeys(_tuples(part, names))}
+    return [known[cells] for cells in _tuples(part, names)]
+
+
+class Selection:
+    """Some rows, and what each study's plan says that a missing value counts as."""
+
+    def __init__(self, parts: Iterable[Part], error_rules: Mapping[str, str]) -> None:
+        self.parts = [part for part in parts if part[1]]
+        self._error_rules = error_rules
+
+    def __len__(self) -> int:
+        return sum(len(positions) for _, positions in self.parts)
+
+    def keys(self, names: Sequence[str]) -> Iterator[NumberPath]:
+        """Each row's labels in some columns."""
+        for part in self.parts:
+            labels = {cells: tuple(map(label, cells)) for cells in set(_tuples(part, names))}
+            yield from map(labels.__getitem__, _tuples(part, names))
+
+    def where(self, condition: Expr | None) -> "Selection":
+        if condition is None:
+            return self
+        parts = []
+        for part in self.parts:
+            passed = self._settled(part, _computed(part, condition))
+            kept = {value: value is not None and truth(value) for value in dict.fromkeys(passed)}
+            parts.append((part[0], list(compress(part[1], map(kept.__getitem__, passed)))))
+        return Selection(parts, self._error_rules)
+
+    def split(self, names: Sequence[str]) -> dict[NumberPath, "Selection"]:
+        """The groups, in order of first appearance."""
+        groups: dict[NumberPath, list[Part]] = {}
+        for part in self.parts:
+            positions: dict[tuple[Cell, ...], list[int]] = {}
+            for position, cells in zip(part[1], _tuples(part, names), strict=True):
+                positions.setdefault(cells, []).append(position)
+            for cells, chosen in positions.items():
+                whole = len(chosen) == len(part[1])
+                key = tuple(map(label, cells))
+                groups.setdefault(key, []).append(part if whole else (part[0], chosen))
+        return {key: Selection(parts, self._error_rules) for key, parts in groups.items()}
+
+    def joined(self, pieces: Iterable["Selection"]) -> "Selection":
+        return Selection((part for piece in pieces for part in piece.parts), self._error_rules)
+
+    def require_one_experiment(self) -> None:
+        if len(experiments := sorted({rows.experiment for rows, _ in self.parts})) > 1:
+            raise codes.POOLED.refusal(
+                "",
+                f"It pools {brief(experiments[0])} with {brief(experiments[1])}, which are "
+                "different experiments. Group by study or arm, or compare the two.",
+            )
+
+    def _settled(self, part: Part, values: Sequence[Cell]) -> Sequence[Cell]:
+        """Missing values as the plan counts them. Those left as None are excluded."""
+        rows, positions = part
+        rule = self._error_rules.get(rows.study, "refuse")
+        if rule == "exclude" or None not in values:
+            return values
+        if rule == "zero":
+            return [0 if value is None else value for value in values]
+        raise codes.MISSING_VALUE.refusal(
+            "",
+            f"{rows.file}:{rows.lines[positions[values.index(None)]]} has no value. Say what "
+            "that counts as, with `errors: zero` or `errors: exclude` in a source's study.",
+        )
+
+    def values(self, of: Expr) -> tuple[list[Exact | None], int]:
+        """Each row's value, None where it is excluded, and how many rows are errors."""
+        self.require_one_experiment()
+        values: list[Exact | None] = []
+        errored = 0
+        for part in self.parts:
+            cells = _computed(part, of)
+            statuses = _cells(*part, "status")
+            errored += sum(c is None or s != "ok" for c, s in zip(cells, statuses, strict=True))
+            if str in set(map(type, cells)):
+                at = next(i for i, cell in enumerate(cells) if isinstance(cell, str))
+                raise invalid(
+                    f"{part[0].file}:{part[0].lines[part[1][at]]} holds {brief(cells[at])}, "
+                    "which is not a number."
+                )
+            values += self._settled(part, cells)  # type: ignore[arg-type]
+        return values, errored
+
+    def _unit_keys(self, unit: Sequence[str]) -> Iterator[NumberPath]:
+        for part in self.parts:
+            if unit and any({None, ""} & set(_cells(*part, name)) for name in unit):
+                raise invalid(f"A row of {part[0].file} has no {' or '.join(unit)}, so no unit.")
+        return self.keys(unit) if unit else ((str(n),) for n in range(1, len(self) + 1))
+
+    def repeated_unit(self, unit: Sequence[str]) -> str | None:
+        """A unit that has several rows."""
+        seen: set[str] = set()
+        for key in self._unit_keys(unit) if unit else ():
+            if (name := "\0".join(key)) in seen:
+                return ", ".join(key)
+            seen.add(name)
+        return None
+
+    def units(self, of: Expr, unit: Sequence[str]) -> tuple[dict[NumberPath, Exact], int]:
+        """The mean of each unit's rows, and how many rows are errors."""
+        values, errored = self.values(of)
+        means: dict[NumberPath, Exact] = {}
+        several: dict[NumberPath, list[Exact]] = {}
+        for key, value in zip(self._unit_keys(unit), values, strict=True):
+            if value is None:
+                continue
+            if key in means:
+                several.setdefault(key, [means[key]]).append(value)
+            else:
+                means[key] = value
+        means.update((key, stats.mean(shared)) for key, shared in several.items())
+        return means, errored
+
+    def ground(self, names: Iterable[str]) -> Ground:
+        """What a number made from these columns of these rows rests on."""
+        metrics = set(names) - LABEL_COLUMNS
+        return lowest(
+            rows.column_grounds.get(name, rows.ground)
+            for rows, _ in self.parts
+            for name in metrics or {""}
+        )
+
+    def places(self) -> tuple[Place, ...]:
+        lines = [(rows.file, [rows.lines[i] for i in positions]) for rows, positions in self.parts]
+        return tuple(Place(file, min(at), max(at), len(at)) for file, at in lines)
+
+
+def everything(
+    claim: RowClaim, blocks: Sequence[Rows], names: Iterable[str], error_rules: Mapping[str, str]
+) -> Selection:
+    known = {"study"}.union(*(rows.columns for rows in blocks))
+    for name in names:
+        if name not in known:
+            studies = " or ".join(claim.studies)
+            raise invalid(f"There is no column {brief(name)} in {studies}. {suggest(name, known)}")
+    return Selection(((rows, range(len(rows.lines))) for rows in blocks), error_rules)

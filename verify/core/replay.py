@@ -1,0 +1,152 @@
+"""Step 4: a shard's episodes, played again from their seeds."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from verify.core import codes
+from verify.core.findings import Finding, Refusal, brief
+from verify.core.limits import LIMITS
+from verify.core.plan import Json
+from verify.core.play import play_scripted, replay
+from verify.core.ports import Agent, Lab, Obligation, Played, Reading, Registry, Result, Trial
+from verify.core.report import Episode
+from verify.core.roll import Filed, call_roll
+from verify.core.schedule import Shard, adapters
+from verify.core.strictjson import same
+from verify.core.tabulate import cost_columns, tabulate
+
+
+class ShardTask(Struct, frozen=True):
+    """All that a worker needs, so that it reads no file."""
+
+    shard: Shard
+    episodes: bytes
+    costs: bytes | None
+    registry: Registry
+
+
+def check_shard(task: ShardTask) -> Reading:
+    shard = task.shard
+    findings: list[Finding] = []
+    try:
+        lab, agent = adapters(shard.study, shard.arm, task.registry)
+        trials = shard.trials()
+        filed = call_roll(shard, trials, task.episodes, findings)
+        # With nothing filed there is nothing to compare, and a bare plan must not buy any work.
+        results = _results(lab, agent, shard, trials, filed, findings) if any(filed) else []
+        costs = cost_columns(shard, trials, task.costs)
+    except Refusal as refusal:
+        return Reading((), findings=findings[: LIMITS.findings] + refusal.placed(shard.file))
+    obligations = [
+        Obligation(f"{shard.file}:{entry[0]} {owed.where}".strip(), owed.certificate)
+        for entry, result in zip(filed, results, strict=False)
+        if entry and result
+        for owed in result.obligations
+    ]
+    if findings:
+        findings.sort(key=lambda finding: finding.verdict.exit_code)
+        return Reading((), obligations, findings[: LIMITS.findings + 1])
+    checked = [(e, r) for e, r in zip(filed, results, strict=True) if e and r]
+    return Reading([tabulate(lab, agent, shard, trials, checked, costs)], obligations)
+
+
+def _results(
+    lab: Lab,
+    agent: Agent,
+    shard: Shard,
+    trials: Sequence[Trial],
+    filed: Sequence[Filed | None],
+    findings: list[Finding],
+) -> Sequence[Result | None]:
+    """What each episode really gave. Only a disagreement needs the step-by-step replay."""
+    options = shard.study.world_options(shard.arm)
+    quick: Sequence[Result | None] | None = None
+    if agent.scripted:
+        reruns = play_scripted(lab, agent, shard.arm, options, trials)
+        diverged = [
+            _diverged(agent, entry[1], rerun, f"{shard.file}:{entry[0]}")
+            for entry, rerun in zip(filed, reruns, strict=True)
+            if entry
+            and not (entry[1].status == rerun.status and same(entry[1].actions, rerun.actions))
+        ]
+        findings += diverged
+        quick = None if diverged else [rerun.result for rerun in reruns]
+    elif all(entry and entry[1].status == "ok" for entry in filed):
+        quick = lab.replay_batch(options, trials, [entry[1].actions for entry in filed if entry])
+    if quick is not None and all(
+        entry and result and same(entry[1].outcome, result.outcome)
+        for entry, result in zip(filed, quick, strict=True)
+    ):
+        return quick
+    return list(_replay_each(lab, shard, trials, filed, findings))
+
+
+def _replay_each(
+    lab: Lab,
+    shard: Shard,
+    trials: Sequence[Trial],
+    filed: Sequence[Filed | None],
+    findings: list[Finding],
+) -> Iterator[Result | None]:
+    options = shard.study.world_options(shard.arm)
+    world = None
+    for trial, entry in zip(trials, filed, strict=True):
+        # After a broken game, the rest of its sequence has no memory to start from.
+        if entry is None or (trial.game and world is None):
+            world = None
+            yield None
+            continue
+        where, episode = f"{shard.file}:{entry[0]}", entry[1]
+        try:
+            world = lab.world(options, trial, world if trial.game else None)
+            replay(lab, world, episode.actions)
+            result = world.result(failed=episode.status != "ok")
+        except Refusal as refusal:
+            findings += refusal.placed(where)
+            world = None
+            yield None
+            continue
+        # Only an audit can fail an episode that was played to its end.
+        if world.done != (episode.status == "ok") and episode.status != "disqualified":
+            ending = "end the episode" if world.done else "stop before its end"
+            findings.append(
+                codes.STATUS_MISMATCH.at(
+                    where, f"The status is {episode.status}, but the actions {ending}."
+                )
+            )
+        if not same(episode.outcome, result.outcome):
+            findings.append(
+                codes.REPLAY_MISMATCH.at(where, _differences(episode.outcome, result.outcome))
+            )
+        yield result
+
+
+def _differences(recorded: dict[str, Json], replayed: dict[str, Json]) -> str:
+    def shown(outcome: dict[str, Json], key: str) -> str:
+        return brief(outcome[key]) if key in outcome else "nothing"
+
+    keys = [
+        key
+        for key in sorted(recorded.keys() | replayed.keys())
+        if key not in recorded or key not in replayed or not same(recorded[key], replayed[key])
+    ]
+    return " ".join(
+        f"For {brief(key)} the episode records {shown(recorded, key)}; "
+        f"its replay gives {shown(replayed, key)}."
+        for key in keys[:3]
+    )
+
+
+def _diverged(agent: Agent, episode: Episode, rerun: Played, where: str) -> Finding:
+    recorded, again = episode.actions, rerun.actions
+    if same(recorded, again):
+        detail = f"ends as {rerun.status}, not {episode.status}"
+    elif isinstance(recorded, str | list) and isinstance(again, str | list):
+        shared = min(len(recorded), len(again))
+        at = next((i for i in range(shared) if not same(recorded[i], again[i])), shared)
+        ours, theirs = (brief(a[at]) if at < len(a) else "nothing" for a in (again, recorded))
+        detail = f"plays {ours} as action {at + 1}, where the episode has {theirs}"
+    else:
+        detail = "plays other actions"
+    return codes.RERUN_MISMATCH.at(where, f"Run again, {agent.id} {detail}.")

@@ -1,0 +1,237 @@
+"""The six steps, in order. The only place where a report becomes verified."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from msgspec.structs import replace
+
+from verify.core import codes, schedule
+from verify.core.claims.evaluate import evaluate
+from verify.core.claims.syntax import Cite
+from verify.core.evidence import Evidence, Subfolder
+from verify.core.findings import Finding, Refusal, Verdict, brief, worst
+from verify.core.limits import LIMITS
+from verify.core.manifest import manifest_bytes, read_manifest, repeated, study_place
+from verify.core.numbers import Record
+from verify.core.plan import LabStudy, SourceStudy
+from verify.core.ports import Executor, Files, Obligation, Progress, Prover, Reading, Registry
+from verify.core.replay import ShardTask, check_shard
+from verify.core.report import ATTACHMENTS, CITED, MANIFEST, Report
+from verify.core.rows import LEAN_BASIS, Level, Rows
+from verify.core.verified import _ALL_STEPS_PASSED, Checked, VerifiedReport
+
+
+@dataclass(frozen=True)
+class Means:
+    """What the host lends to a check. None of it can switch a step off."""
+
+    registry: Registry
+    prover: Prover
+    executor: Executor
+    progress: Progress
+
+
+def check(files: Files, means: Means, depth: int = 0) -> Checked:
+    # 1. Read under limits.
+    identity = None
+    try:
+        manifest = manifest_bytes(files)
+        identity = sha256(manifest).hexdigest()
+        report = read_manifest(manifest)
+        shards = schedule.shards(report.plan)
+    except Refusal as refusal:
+        return failed(refusal.findings, identity)
+
+    # 2. SHA-256: each file as it is read, then those that nothing read.
+    evidence = Evidence(files, report.files, manifest)
+    findings = [*evidence.inventory(), *_unplanned_files(report, shards)]
+
+    # 3 and 4. Every planned run is there, once, and replays.
+    rows: dict[str, list[Rows]] = {}
+    obligations: list[Obligation] = []
+    broken: set[str] = set()
+    for study, reading in _readings(report, shards, evidence, means):
+        rows.setdefault(study, []).extend(reading.rows)
+        obligations += reading.obligations
+        findings = _capped([*findings, *reading.findings]) if reading.findings else findings
+        if not reading.rows:
+            broken.add(study)
+    cited = _cited_reports(report, evidence, means, depth, findings)
+    findings = [*evidence.finish(), *findings]
+
+    # 5. The Lean kernel.
+    unproved = _prove(obligations, means.prover)
+    findings += unproved
+
+    # 6. Statistics against stated values. No number is given from a study with a hole in it.
+    usable = {name: None if name in broken else blocks for name, blocks in rows.items()}
+    records = evaluate(report, usable, cited, findings)
+    if unproved:
+        records = [record for record in records if not _rests_on_lean(record)]
+    levels = {number.ground.level for record in records for number in record.numbers.values()}
+    if not levels - {Level.QUOTED} and _verdict(findings) is Verdict.VERIFIED:
+        findings.append(
+            codes.NOTHING_TO_CHECK.at(MANIFEST, "No claim gives a number from evidence. Add one.")
+        )
+
+    verdict, verified = _verdict(findings), None
+    if verdict is Verdict.VERIFIED:
+        verified = VerifiedReport(
+            identity, report, tuple(records), tuple(obligations), evidence, _ALL_STEPS_PASSED
+        )
+    return Checked(verdict, tuple(_capped(findings)), identity, report, tuple(records), verified)
+
+
+def failed(findings: Sequence[Finding], identity: str | None = None) -> Checked:
+    """A check that stopped early, which is never `verified`, whatever its findings."""
+    verdict = _verdict(findings)
+    if verdict is Verdict.VERIFIED:
+        verdict = Verdict.INCOMPLETE
+    return Checked(verdict, tuple(_capped(findings)), identity)
+
+
+def _verdict(findings: Iterable[Finding]) -> Verdict:
+    return worst(finding.verdict for finding in findings)
+
+
+def _capped(findings: Iterable[Finding]) -> list[Finding]:
+    """Past the cap, the first finding of each code is still kept, and with it the verdict."""
+    kept: list[Finding] = []
+    seen: set[str] = set()
+    dropped = False
+    for finding in dict.fromkeys(findings):
+        if finding.code == codes.CAPPED.name:
+            dropped = True
+        elif len(kept) < LIMITS.findings or finding.code not in seen:
+            kept.append(finding)
+            seen.add(finding.code)
+        else:
+            dropped = True
+    notice = codes.CAPPED.at("", "There are more findings of these kinds. Mend these first.")
+    return [*kept, notice] if dropped else kept
+
+
+def _within(folder: str, finding: Finding) -> Finding:
+    return Finding(finding.code, folder + finding.where, finding.message, finding.verdict)
+
+
+def _unplanned_files(report: Report, shards: Sequence[schedule.Shard]) -> Iterator[Finding]:
+    planned = {name for shard in shards for name in (shard.file, shard.costs_file)}
+    for study in report.plan.studies:
+        if isinstance(study, SourceStudy):
+            planned.update(study.folder + name for name in study.files)
+    free = (ATTACHMENTS, *(f"{CITED}{identity}/" for identity in _citations(report)))
+    for name in report.files:
+        if name not in planned and not name.startswith(free):
+            yield codes.FILE_UNPLANNED.at(
+                name, f"No study plans this file. Remove it, or move it under {ATTACHMENTS}."
+            )
+
+
+def _readings(
+    report: Report, shards: Sequence[schedule.Shard], evidence: Evidence, means: Means
+) -> Iterator[tuple[str, Reading]]:
+    """Each study's readings. One without rows always has a finding that says why."""
+    sound: set[str] = set()
+    for study in report.plan.studies:
+        if not isinstance(study, LabStudy):
+            yield study.name, _read_source(study, evidence, means.registry)
+        elif flaws := list(schedule.review(study, means.registry)):
+            yield study.name, Reading((), findings=flaws)
+        else:
+            sound.add(study.name)
+
+    sent: list[schedule.Shard] = []
+    unread: list[tuple[str, Reading]] = []
+    wanted = [shard for shard in shards if shard.study.name in sound]
+
+    def tasks() -> Iterator[ShardTask]:
+        for shard in wanted:
+            try:
+                episodes = evidence.read(shard.file)
+                has_costs = shard.costs_file in evidence.sizes
+                costs = evidence.read(shard.costs_file) if has_costs else None
+            except Refusal as refusal:
+                unread.append((shard.study.name, Reading((), findings=refusal.findings)))
+                continue
+            sent.append(shard)
+            yield ShardTask(shard, episodes, costs, means.registry)
+
+    done, total = 0, sum(shard.size for shard in wanted)
+    for index, reading in enumerate(means.executor.map(check_shard, tasks())):
+        done += sent[index].size
+        means.progress("Replaying episodes", done, total)
+        yield sent[index].study.name, reading
+    yield from unread
+    if sum(len(part) for part in (sent, unread)) != len(wanted) or done != sum(
+        s.size for s in sent
+    ):
+        raise RuntimeError("the executor lost a shard")
+
+
+def _read_source(study: SourceStudy, evidence: Evidence, registry: Registry) -> Reading:
+    files = Subfolder(evidence, study.folder)
+    place = study_place(study.name)
+    try:
+        if (source := registry.source(study.source)) is None:
+            raise schedule.unknown_adapter("source", study.source)
+        schedule.require_settled(source, study.options)
+        for name in repeated(study.files):
+            raise codes.INVALID_PLAN.refusal("", f"{brief(name)} is planned twice.")
+        for name in study.files:
+            if name not in files.sizes:
+                raise codes.FILE_MISSING.refusal(name, "The plan names this file; it is absent.")
+        reading = source.read(study, files)
+    except Refusal as refusal:
+        reading = Reading((), findings=refusal.findings)
+    findings = [_within(study.folder if f.where else place, f) for f in reading.findings]
+    if not reading.rows and _verdict(findings) is Verdict.VERIFIED:
+        findings.append(codes.NOTHING_TO_CHECK.at(place, "The study's files hold no rows."))
+    return Reading(
+        [replace(rows, study=study.name, file=study.folder + rows.file) for rows in reading.rows],
+        [Obligation(study.folder + owed.where, owed.certificate) for owed in reading.obligations],
+        findings,
+    )
+
+
+def _citations(report: Report) -> list[str]:
+    return sorted({claim.report for claim in report.claims if isinstance(claim, Cite)})
+
+
+def _cited_reports(
+    report: Report, evidence: Evidence, means: Means, depth: int, findings: list[Finding]
+) -> dict[str, Sequence[Record]]:
+    """The records of each cited report that is itself verified."""
+    cited: dict[str, Sequence[Record]] = {}
+    for identity in _citations(report):
+        folder = f"{CITED}{identity}/"
+        if depth == LIMITS.citation_depth:
+            findings.append(codes.LIMIT_EXCEEDED.at(folder, f"Citations nest over {depth} deep."))
+            continue
+        checked = check(Subfolder(evidence, folder), means, depth + 1)
+        findings += (_within(folder, finding) for finding in checked.findings)
+        if checked.sha256 not in (identity, None):
+            findings.append(
+                codes.HASH_MISMATCH.at(folder + MANIFEST, f"This is report {checked.sha256}.")
+            )
+        elif checked.verified:
+            cited[identity] = checked.records
+    return cited
+
+
+def _prove(obligations: Sequence[Obligation], prover: Prover) -> list[Finding]:
+    if not obligations:
+        return []
+    try:
+        answers = prover.prove(obligations)
+    except Refusal as refusal:
+        return refusal.placed(obligations[0].where)
+    return [answer for _, answer in zip(obligations, answers, strict=True) if answer is not None]
+
+
+def _rests_on_lean(record: Record) -> bool:
+    return any(
+        number.ground.level is Level.PROVED or LEAN_BASIS in number.ground.basis
+        for number in record.numbers.values()
+    )

@@ -1,0 +1,93 @@
+"""Replayed episodes, and what they cost, as rows."""
+
+from array import array
+from collections.abc import Sequence
+from fractions import Fraction
+
+from verify.core import codes, lines, strictjson
+from verify.core.findings import brief
+from verify.core.limits import LIMITS
+from verify.core.plan import Json
+from verify.core.ports import Agent, Lab, Result, Trial
+from verify.core.report import Account
+from verify.core.roll import Filed
+from verify.core.rows import LEAN_BASIS, Cell, Ground, Level, Rows
+from verify.core.schedule import Shard
+
+Columns = dict[str, Sequence[Cell]]
+
+
+def _column(values: list[Json]) -> Sequence[Cell] | None:
+    """The values as cells, or None where they are lists or objects."""
+    kinds = set(map(type, values))
+    if kinds & {list, tuple, dict}:
+        return None
+    if float in kinds:
+        return [Fraction(repr(v)) if type(v) is float else v for v in values]
+    if kinds == {int} and min(values) >= 0 and (top := max(values)) < 2**64:
+        # Millions of rows must fit in memory.
+        return array("B" if top < 2**8 else "I" if top < 2**32 else "Q", values)
+    return values
+
+
+def _columns(records: Sequence[dict[str, Json]]) -> Columns:
+    names = sorted(set().union(*records))
+    columns = {name: _column([record.get(name) for record in records]) for name in names}
+    return {name: column for name, column in columns.items() if column is not None}
+
+
+def cost_columns(shard: Shard, trials: Sequence[Trial], data: bytes | None) -> Columns:
+    if data is None:
+        return {}
+    costs: dict[str, dict[str, Json] | None] = dict.fromkeys(trial.id for trial in trials)
+    for number, line in enumerate(
+        lines.split_lines(data, LIMITS.shard_episodes, shard.costs_file), 1
+    ):
+        where = f"{shard.costs_file}:{number}"
+        account = strictjson.shaped(strictjson.load(line, where), Account, where)
+        if account.id not in costs:
+            raise codes.EPISODE_UNPLANNED.refusal(
+                where, f"{brief(account.id)} is not planned here."
+            )
+        if costs[account.id] is not None:
+            raise codes.EPISODE_DUPLICATE.refusal(where, f"{account.id} is accounted for twice.")
+        costs[account.id] = {f"cost_{name}": value for name, value in account.costs.items()}
+    accounts = [account or {} for account in costs.values()]
+    if len(set().union(*accounts)) > LIMITS.cost_names:
+        raise codes.LIMIT_EXCEEDED.refusal(
+            shard.costs_file, f"There are over {LIMITS.cost_names} kinds of cost."
+        )
+    return _columns(accounts)
+
+
+def tabulate(
+    lab: Lab,
+    agent: Agent,
+    shard: Shard,
+    trials: Sequence[Trial],
+    checked: Sequence[tuple[Filed, Result]],
+    costs: Columns,
+) -> Rows:
+    """Metrics come from the replay, never from what the episode records."""
+    seeds = array("Q", [trial.seed for trial in trials])
+    labels: Columns = {
+        "arm": [shard.arm.name] * len(trials),
+        "unit": seeds,
+        "seed": seeds,
+        "repetition": array("I", [trial.repetition for trial in trials]),
+        "game": array("I", [trial.game for trial in trials]),
+        "stage": array("Q", [trial.stage for trial in trials]),
+        "status": [episode.status for (_, episode), _ in checked],
+    }
+    basis = ("sha256", "plan", lab.id, agent.id, "rerun" if agent.scripted else "replay")
+    proved = Ground(Level.PROVED, (*basis, LEAN_BASIS))
+    return Rows(
+        study=shard.study.name,
+        file=shard.file,
+        lines=array("I", [number for (number, _), _ in checked]),
+        columns=_columns([result.outcome for _, result in checked]) | costs | labels,
+        ground=Ground(Level.RERUN if agent.scripted else Level.REPLAYED, basis),
+        column_grounds=dict.fromkeys(lab.proved, proved)
+        | dict.fromkeys(costs, Ground(Level.RECOMPUTED, ("sha256", "costs"))),
+        experiment=lab.experiment(shard.study.world_options(shard.arm)),
+    )

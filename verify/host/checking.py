@@ -1,0 +1,71 @@
+"""The core's check, wired to this machine."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from verify.core import codes, steps
+from verify.core.findings import Finding, Refusal
+from verify.core.ports import Executor, Files, Obligation, Progress, Prover, Registry
+from verify.core.verified import Checked
+from verify.host.executor import LocalExecutor
+from verify.host.opening import Foreign, open_path
+from verify.host.registry import REGISTRY
+
+
+def no_progress(what: str, done: int, total: int) -> None:
+    pass
+
+
+def internal_error(error: Exception) -> Finding:
+    """A fault of ours or of a plug-in says nothing about the report, for or against."""
+    if os.environ.get("VERIFY_TRACEBACK"):
+        raise error
+    return codes.INTERNAL_ERROR.at(
+        "",
+        f"{type(error).__name__}: {str(error)[:500]}. This is a fault in verify or a plug-in. "
+        "Run again with VERIFY_TRACEBACK=1, and report what it prints.",
+    )
+
+
+def guarded(work: Callable[[], Checked]) -> Checked:
+    try:
+        return work()
+    except Refusal as refusal:
+        return steps.failed(refusal.findings)
+    except Exception as error:
+        return steps.failed([internal_error(error)])
+
+
+class _LeanOnDemand:
+    """Reports without certificates never load the toolchain's code."""
+
+    def prove(self, obligations: Sequence[Obligation]) -> Sequence[Finding | None]:
+        from verify.host.lean import LeanProver
+
+        return LeanProver().prove(obligations)
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Checks from scratch, with no cache. It raises nothing: every failure is a verdict."""
+
+    prover: Prover = field(default_factory=_LeanOnDemand)
+    executor: Executor = field(default_factory=LocalExecutor)
+    progress: Progress = no_progress
+    registry: Registry = REGISTRY
+
+    def check(self, path: Path) -> Checked:
+        return guarded(lambda: self._check_opened(open_path(path)))
+
+    def check_files(self, files: Files) -> Checked:
+        means = steps.Means(self.registry, self.prover, self.executor, self.progress)
+        return guarded(lambda: steps.check(files, means))
+
+    def _check_opened(self, opened: Files | Foreign) -> Checked:
+        if not isinstance(opened, Foreign):
+            return self.check_files(opened)
+        checked = self.check_files(opened.as_report())
+        findings = (*map(opened.as_offered, checked.findings), *opened.notices)
+        return replace(checked, findings=findings)

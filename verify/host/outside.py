@@ -1,0 +1,33 @@
+"""What a player that lives outside `verify` offers: a program, a model or a person."""
+
+from abc import abstractmethod
+
+from msgspec import Struct
+
+from verify.core.plan import Json, Options
+from verify.core.ports import Agent, Player
+from verify.core.report import Status
+
+
+class Receipt(Struct, frozen=True):
+    costs: dict[str, int | float] = {}
+    notes: dict[str, Json] = {}
+    disqualified: bool = False  # by an audit: the episode stays, and earns nothing
+
+
+class OutsidePlayer(Player):
+    @abstractmethod
+    def finish(self, observation: dict[str, Json], status: Status) -> Receipt:
+        """Called once, with the last observation, however the episode ended. Frees everything."""
+
+
+class OutsideAgent(Agent):
+    """Never started by a check: its episodes are replayed from their actions."""
+
+    scripted = False
+
+    def prepare(self, options: Options) -> None:
+        """Raises `Refusal` if it plainly cannot play, before that would cost an episode."""
+
+    @abstractmethod
+    def player(self, options: Options, chance: int) -> OutsidePlayer: ...
