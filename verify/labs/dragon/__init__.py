@@ -1,0 +1,5 @@
+"""The labyrinth. docs/labyrinth.md gives its rules, which never change."""
+
+from verify.labs.dragon.lab import Dragon
+
+LAB = Dragon()

@@ -1,0 +1,73 @@
+"""The 8x8 board. A cell is 8 * row + column; a set of cells or of edges is a mask of bits."""
+
+from collections.abc import Iterator
+
+CELLS = range(64)
+EVERYWHERE = (1 << 64) - 1
+NAMES = tuple(f"{'abcdefgh'[cell % 8]}{cell // 8 + 1}" for cell in CELLS)
+
+# Edge `cell` lies east of that cell and edge `64 + cell` south of it: two 64-bit masks in one.
+EDGES = {cell: (cell, cell + 1) for cell in CELLS if cell % 8 < 7} | {
+    64 + cell: (cell, cell + 8) for cell in CELLS if cell < 56
+}
+EDGE_NAMES = {edge: f"{NAMES[a]}-{NAMES[b]}" for edge, (a, b) in EDGES.items()}
+
+REST = "rest"
+ACTIONS = ("north", "east", "south", "west", REST)
+
+
+def _moves(cell: int) -> dict[str, tuple[int, int]]:
+    row, column = divmod(cell, 8)
+    moves = (
+        (row > 0, cell - 8, 64 + cell - 8),
+        (column < 7, cell + 1, cell),
+        (row < 7, cell + 8, 64 + cell),
+        (column > 0, cell - 1, cell - 1),
+    )
+    return {ACTIONS[i]: (to, edge) for i, (inside, to, edge) in enumerate(moves) if inside}
+
+
+# For each cell, the moves that stay on the board: the cell reached and the edge crossed.
+MOVES = tuple(_moves(cell) for cell in CELLS)
+
+_NOT_WEST, _NOT_EAST = 0xFEFEFEFEFEFEFEFE, 0x7F7F7F7F7F7F7F7F
+
+
+def members(mask: int) -> Iterator[int]:
+    """The positions of the set bits, in increasing order."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def halo(cells: int) -> int:
+    """The cells and all that touch them, by a side or a corner."""
+    cells |= (cells & _NOT_EAST) << 1 | (cells & _NOT_WEST) >> 1
+    return (cells | cells << 8 | cells >> 8) & EVERYWHERE
+
+
+def one_step_from(cells: int, walls: int) -> int:
+    east, south = _NOT_EAST & ~walls, EVERYWHERE >> 8 & ~(walls >> 64)
+    return (cells & east) << 1 | cells >> 1 & east | (cells & south) << 8 | cells >> 8 & south
+
+
+def flight(dragon: int, target: int) -> int:
+    """One cell nearer in each of row and column."""
+    rows, columns = target // 8 - dragon // 8, target % 8 - dragon % 8
+    return dragon + 8 * ((rows > 0) - (rows < 0)) + (columns > 0) - (columns < 0)
+
+
+# Distance counts a diagonal as one, and ignores walls.
+WITHIN_1 = tuple(halo(1 << cell) for cell in CELLS)
+WITHIN_2 = tuple(map(halo, WITHIN_1))
+WITHIN_3 = tuple(map(halo, WITHIN_2))
+
+# From each cell, the cells at distance 0 or 1, at 2 or 3, and at 4 or more.
+BANDS = tuple((a, b & ~a, EVERYWHERE & ~b) for a, b in zip(WITHIN_1, WITHIN_3, strict=True))
+TREASURE_HINTS = ("hot", "warm", "cold")
+DRAGON_HINTS = ("adjacent", "near", "far")
+
+
+def band(cell: int, other: int) -> int:
+    return 2 - (WITHIN_3[cell] >> other & 1) - (WITHIN_1[cell] >> other & 1)
