@@ -46,7 +46,7 @@ def pairs_needed(sd: Number, gain: Number, alpha: Number = 0.05, power: Number =
 
 def normal_power(sd: Number, gain: Number, pairs: int, alpha: Number = 0.05) -> float:
     effect = _effect(sd, gain)
-    shift = sqrt(min(10_000, effect**2 * whole(pairs, "The number of pairs", 1)))
+    shift = sqrt(min(Fraction(10_000), effect**2 * whole(pairs, "The number of pairs", 1)))
     z = normal_quantile(probability(alpha, "Alpha")) + (shift if effect > 0 else -shift)
     return erfc(-z / sqrt(2)) / 2
 
@@ -55,7 +55,8 @@ def staged_power(sd: Number, gain: Number, stages: Iterable[int], alpha: Number 
     """Simulate the procedure: stop unless the mean so far is positive, then the exact test."""
     from verify.stats.sampling import normals
 
-    effect, level = float(max(-100, min(100, _effect(sd, gain)))), probability(alpha, "Alpha")
+    effect = float(max(Fraction(-100), min(Fraction(100), _effect(sd, gain))))
+    level = probability(alpha, "Alpha")
     if not (ends := list(accumulate(whole(stage, "A stage's size", 1) for stage in stages))):
         raise ValueError("At least one stage is needed.")
     if (n := ends[-1]) > 64:

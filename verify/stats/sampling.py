@@ -57,7 +57,8 @@ def subset_sums(weights: list[int]) -> list[int]:
 
     def chosen(block: Array) -> Array:
         through = np.bitwise_count(block).cumsum(axis=1, dtype=np.int64)[:, word]
-        return np.diff(through - np.bitwise_count(block[:, word] >> offset), axis=1, prepend=0)
+        through -= np.bitwise_count(block[:, word] >> offset)
+        return np.asarray(np.diff(through, axis=1, prepend=0))
 
     return _totals(map(chosen, blocks), list(groups), 50_000)
 
