@@ -183,6 +183,9 @@ class Built:
 
     def seal(self):
         self.files = {name: resealed(name, data) for name, data in self.files.items()}
+        return self.relist()
+
+    def relist(self):
         listed = msgspec.to_builtins(listing(MemoryFiles(self.files)))
         return self.edit_manifest(lambda tree: tree.update(files=listed))
 

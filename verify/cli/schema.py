@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from verify.core.plan import Node, Sha256
+from verify.core.plan import Json, Node, Sha256
 from verify.core.report import Account, Episode, Report
 
 
@@ -22,8 +22,11 @@ class Part(StrEnum):
     COSTS = "costs"
 
 
+def schema(part: Part) -> dict[str, Json]:
+    kind = {Part.REPORT: Report, Part.EPISODE: EpisodeLine, Part.COSTS: Account}[part]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | msgspec.json.schema(kind)
+
+
 def command(part: Annotated[Part, typer.Argument()] = Part.REPORT) -> None:
     """Print the JSON Schema of report.json, or of one line of an episodes or costs file."""
-    kind = {Part.REPORT: Report, Part.EPISODE: EpisodeLine, Part.COSTS: Account}[part]
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    print(json.dumps(dialect | msgspec.json.schema(kind), indent=1))
+    print(json.dumps(schema(part), indent=1))

@@ -101,6 +101,7 @@ class _Evaluation:
             for study in report.plan.studies
             if isinstance(study, SourceStudy)
         }
+        self.heads = {_path(claim)[0] for claim in report.claims}
         self.known: dict[NumberPath, Number] = {}
         self.work = 0
 
@@ -121,6 +122,9 @@ class _Evaluation:
             return list(self._from_rows(claim))
         if isinstance(claim, syntax.Cite):
             return list(self._from_citation(claim))
+        for ref in over_numbers.inputs(claim):
+            if (head := ref.path[0]) not in self.heads:
+                raise invalid(f"There is no claim {brief(head)}. {suggest(head, self.heads)}")
         self.spend(LIMITS.claim_work // 100 if isinstance(claim, syntax.Power) else 0)
         records = []
         basis: Sequence[Number] | None = None

@@ -35,12 +35,14 @@ def column_names(*exprs: Expr | None) -> list[str]:
     return list(dict.fromkeys(".".join(ref.path) for ref in refs(*exprs)))
 
 
-def _computed(part: Part, expr: Expr) -> Sequence[Cell]:
+def _computed(part: Part, expr: Expr, missing: Cell = None) -> Sequence[Cell]:
     names = column_names(expr)
     if isinstance(expr, Ref):
-        return _cells(*part, names[0])
+        cells = _cells(*part, names[0])
+        return cells if missing is None else [missing if c is None else c for c in cells]
 
     def value(cells: tuple[Cell, ...]) -> Cell:
+        cells = tuple(missing if cell is None else cell for cell in cells)
         result = compute(expr, lambda ref: cells[names.index(".".join(ref.path))])
         if isinstance(result, float):
             raise invalid("A row's value must be rational: take the square root afterwards.")
@@ -72,7 +74,7 @@ class Selection:
             return self
         parts = []
         for part in self.parts:
-            passed = self._settled(part, _computed(part, condition))
+            passed = self._settled(part, condition, _computed(part, condition))
             kept = {value: value is not None and truth(value) for value in dict.fromkeys(passed)}
             parts.append((part[0], list(compress(part[1], map(kept.__getitem__, passed)))))
         return Selection(parts, self._error_rules)
@@ -101,14 +103,14 @@ class Selection:
                 "different experiments. Group by study or arm, or compare the two.",
             )
 
-    def _settled(self, part: Part, values: Sequence[Cell]) -> Sequence[Cell]:
+    def _settled(self, part: Part, expr: Expr, values: Sequence[Cell]) -> Sequence[Cell]:
         """Missing values as the plan counts them. Those left as None are excluded."""
         rows, positions = part
         rule = self._error_rules.get(rows.study, "refuse")
         if rule == "exclude" or None not in values:
             return values
         if rule == "zero":
-            return [0 if value is None else value for value in values]
+            return _computed(part, expr, missing=0)
         raise codes.MISSING_VALUE.refusal(
             "",
             f"{rows.file}:{rows.lines[positions[values.index(None)]]} has no value. Say what "
@@ -130,7 +132,7 @@ class Selection:
                     f"{part[0].file}:{part[0].lines[part[1][at]]} holds {brief(cells[at])}, "
                     "which is not a number."
                 )
-            values += self._settled(part, cells)  # type: ignore[arg-type]
+            values += self._settled(part, of, cells)  # type: ignore[arg-type]
         return values, errored
 
     def _unit_keys(self, unit: Sequence[str]) -> Iterator[NumberPath]:
