@@ -1,0 +1,49 @@
+"""What has been discovered in one world, against all that there was to discover."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from verify.core.certificates import Rule
+from verify.labs.cellular import conservation, structures
+from verify.labs.cellular.structures import Species
+
+
+class Ledger:
+    """It counts what it is given and judges nothing. Each `add` says whether that was new."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self._laws = conservation.Laws(rule.k, conservation.widest_density(rule))
+        self._species: set[Species] = set()
+        self._mechanism = False
+
+    def add_density(self, f: Sequence[int]) -> bool:
+        return self._laws.add(f)
+
+    def add_species(self, species: Species) -> bool:
+        new = species not in self._species
+        self._species.add(species)
+        return new
+
+    def add_mechanism(self) -> bool:
+        new, self._mechanism = not self._mechanism, True
+        return new
+
+    @cached_property
+    def hidden_laws(self) -> int:
+        return len(conservation.basis(self.rule, conservation.widest_density(self.rule)))
+
+    @cached_property
+    def hidden_species(self) -> frozenset[Species]:
+        return frozenset(structures.search(self.rule, structures.search_width(self.rule)))
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "conservation_found": self._laws.rank,
+            "conservation_hidden": self.hidden_laws,
+            "structures_found": len(self._species & self.hidden_species),
+            "structures_hidden": len(self.hidden_species),
+            "structures_beyond_bounds": len(self._species - self.hidden_species),
+            "mechanisms_found": int(self._mechanism),
+            "mechanisms_hidden": 1,
+        }

@@ -1,0 +1,105 @@
+"""Slean's evidence folders: hidden worlds, a lab's log and its score."""
+
+import re
+from collections.abc import Iterable
+
+from verify.core import codes
+from verify.core.claims.syntax import Ref, Sum
+from verify.core.findings import brief
+from verify.core.plan import SourceStudy
+from verify.core.ports import Draft, Files, Reading, Source
+
+MAX_BYTES = 32 << 20
+NUMBERS = (
+    "proposals",
+    "cell_updates",
+    "conservation.found",
+    "conservation.hidden",
+    "structures.found",
+    "structures.hidden",
+    "structures.beyond_bounds",
+)
+MECHANISM_NUMBERS = ("mechanisms.found", "mechanisms.hidden")
+
+_USUAL_NAMES = {"worlds": "hidden-worlds.json", "log": "lab-log.json", "score": "score.json"}
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*([\[{])")
+
+
+def _role(files: Files, name: str) -> str | None:
+    """Judged by keys and without parsing, so that a damaged file gets its own error later."""
+    if files.sizes[name] > MAX_BYTES:
+        return None
+    data = files.read(name)
+    if not (opening := _OPENING.match(data)):
+        return None
+
+    def has(*keys: bytes) -> bool:
+        return all(re.search(rb'"%s"\s*:' % key, data) for key in keys)
+
+    if opening[1] == b"[":
+        return "worlds" if has(b"alias", b"k", b"s", b"table") else None
+    if has(b"log") and (has(b"cmd", b"world") or has(b"proposals", b"cell_updates")):
+        return "log"
+    if has(b"conservation", b"found") or has(b"verdicts", b"cell_updates"):
+        return "score"
+    return None
+
+
+def _roles(files: Files, names: Iterable[str]) -> dict[str, list[str]]:
+    roles: dict[str, list[str]] = {}
+    for name in sorted(names):
+        if role := _role(files, name):
+            roles.setdefault(role, []).append(name)
+    return roles
+
+
+def _one_lab(files: Files, names: Iterable[str], roles: dict[str, list[str]]) -> dict[str, str]:
+    """The file in each role. One that has only the usual name is taken too, and must then parse."""
+    taken = {name for found in roles.values() for name in found}
+    chosen = {}
+    for role, usual in _USUAL_NAMES.items():
+        found = roles.get(role) or [n for n in names if n.rpartition("/")[2] == usual]
+        found = [name for name in found if role in roles or name not in taken]
+        if len(found) > 1:
+            raise codes.NOT_RECOGNISED.refusal(
+                found[1], f"This and {brief(found[0])} are both a {usual}. Check one lab at a time."
+            )
+        if found and files.sizes[found[0]] > MAX_BYTES:
+            raise codes.LIMIT_EXCEEDED.refusal(found[0], f"It is over {MAX_BYTES} bytes.")
+        if found:
+            chosen[role] = found[0]
+        elif role != "score":
+            raise codes.NOT_RECOGNISED.refusal(
+                "", f"This Slean lab lacks its {usual}. Put it beside the other files."
+            )
+    return chosen
+
+
+class Slean(Source):
+    id = "slean.v1"
+
+    def recognise(self, files: Files, chosen: str | None) -> Draft | None:
+        if chosen is not None and not _role(files, chosen):
+            return None
+        if not (roles := _roles(files, files.sizes)):
+            return None
+        names = _one_lab(files, files.sizes, roles)
+        mechanisms = re.search(rb'"kind"\s*:\s*"mechanism"', files.read(names["log"]))
+        return Draft(
+            [SourceStudy("slean", self.id, tuple(sorted(names.values())))],
+            [
+                Sum(name=name, studies=("slean",), of=Ref((name.replace(".", "_"),)))
+                for name in NUMBERS + (MECHANISM_NUMBERS if mechanisms else ())
+            ],
+        )
+
+    def read(self, study: SourceStudy, files: Files) -> Reading:
+        from verify.sources.slean.audit import audit  # NumPy is slow to load
+
+        names = _one_lab(files, study.files, _roles(files, study.files))
+        for name in sorted(set(study.files) - set(names.values())):
+            raise codes.NOT_RECOGNISED.refusal(name, "This is none of a Slean lab's three files.")
+        return audit(self.id, study.name, files, names)
+
+
+SOURCE = Slean()

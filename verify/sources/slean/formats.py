@@ -1,0 +1,117 @@
+"""The shape of Slean's files. Keys that are not listed here carry no figure of the score."""
+
+from codecs import BOM_UTF8
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from verify.core import codes, strictjson
+from verify.core.certificates import MAX_TABLE, Mechanism, Rule, defect
+from verify.core.findings import Code, Verdict, brief
+from verify.core.plan import Json
+from verify.core.ports import Files
+
+WRONG_STATUS = Code("wrong-status", Verdict.REFUTED, "A proposal's logged status is not its own.")
+RING_ONLY = Code("ring-only", Verdict.REFUTED, "A structure returns on a ring, not on the line.")
+OVER_BUDGET = Code("over-budget", Verdict.REFUTED, "A lab spent more than its budget.")
+UNINTERPRETED = Code(
+    "uninterpreted", Verdict.INCOMPLETE, "A claim or a figure is in a form that is not known."
+)
+
+MAX_WORLDS = 256
+MAX_ENTRIES = 100_000
+MAX_PROPOSALS = 5_000
+
+T = TypeVar("T")
+Amount = Annotated[int, Meta(ge=0, le=2**53 - 1)]
+
+
+class World(Struct):
+    alias: str
+    k: int
+    s: int
+    table: tuple[int, ...]
+
+
+class Spending(Struct):
+    proposals: Amount | None = None
+    cell_updates: Amount | None = None
+
+
+class Log(Struct):
+    log: list[dict[str, Json]]
+    budget: Spending | None = None
+    used: dict[str, Json] | None = None
+    lab_id: Json = None
+    mode: Json = None
+    suite: Json = None
+
+
+class Experiment(Struct):
+    cells: Amount
+    steps: Amount
+
+
+class Check(Struct):
+    cost: Amount
+    cells: Amount | None = None
+    tmax: Amount | None = None
+
+
+class Judgement(Struct):
+    status: str | None = None
+    flux: tuple[int, ...] | None = None
+    extra: dict[str, Json] | None = None
+
+
+class Proposal(Struct):
+    status: str
+    claim: Json = None
+    new: bool | None = None
+    verdict: Judgement | None = None
+
+
+def shaped(value: Json, kind: type[T], where: str) -> T:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise codes.MALFORMED.refusal(
+            where, f"{str(error)[:300]}. Use the file as Slean wrote it."
+        ) from None
+
+
+def load(files: Files, name: str, kind: type[T]) -> T:
+    return shaped(strictjson.load(files.read(name).removeprefix(BOM_UTF8), name), kind, name)
+
+
+def load_log(files: Files, name: str) -> Log:
+    log = load(files, name, Log)
+    proposals = sum(entry.get("cmd") == "propose" for entry in log.log)
+    if len(log.log) > MAX_ENTRIES or proposals > MAX_PROPOSALS:
+        raise codes.LIMIT_EXCEEDED.refusal(
+            name, f"A log may have {MAX_ENTRIES} entries, of which {MAX_PROPOSALS} proposals."
+        )
+    return log
+
+
+def load_rules(files: Files, name: str) -> dict[str, Rule]:
+    worlds = load(files, name, list[World])
+    if len(worlds) > MAX_WORLDS:
+        raise codes.LIMIT_EXCEEDED.refusal(name, f"There are over {MAX_WORLDS} worlds.")
+    rules: dict[str, Rule] = {}
+    for index, world in enumerate(worlds):
+        where, rule = f"{name}#/{index}", Rule(world.k, world.s, world.table)
+        if world.alias in rules:
+            raise codes.MALFORMED.refusal(where, f"Two worlds are named {brief(world.alias)}.")
+        if not (2 <= rule.k <= 4 and 1 <= rule.s <= 6 and len(rule.table) <= MAX_TABLE):
+            raise UNINTERPRETED.refusal(
+                where,
+                f"The hidden answer is known for k from 2 to 4, s from 1 to 6 and up to "
+                f"{MAX_TABLE} entries. This world has k={brief(rule.k)}, s={brief(rule.s)} "
+                f"and {len(rule.table)}.",
+            )
+        if reason := defect(Mechanism(rule, rule.table)):
+            raise codes.MALFORMED.refusal(where, f"This is not a world: {reason}.")
+        rules[world.alias] = rule
+    return rules
