@@ -1,0 +1,141 @@
+"""A measure's folder, and its measure.yml as a whole."""
+
+import datetime
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from verify.core import codes
+from verify.core.claims.syntax import Claim
+from verify.core.findings import Finding, Verdict
+from verify.core.limits import LIMITS
+from verify.core.manifest import claim_place, study_place
+from verify.core.plan import Plan, Study
+from verify.host.files import system_errors
+from verify.measure.claims import read_claim
+from verify.measure.document import read_document
+from verify.measure.items import INVALID_MEASURE, Item, Problems
+from verify.measure.studies import read_study
+
+MEASURE_FILE = "measure.yml"
+_SECTIONS = ("plan", "studies", "claims")
+
+
+@dataclass(frozen=True)
+class Measure:
+    id: str
+    folder: Path
+    date: datetime.date
+    plan: Plan
+    claims: tuple[Claim, ...]
+    files: dict[str, Path]  # the user's files, by their names in the report
+    places: dict[str, str] = field(default_factory=dict)  # in measure.yml, by place in report.json
+
+    @property
+    def report_folder(self) -> Path:
+        return _report_folder(self.folder)
+
+    @property
+    def where(self) -> str:
+        return _shown(self.folder / MEASURE_FILE)
+
+
+def _report_folder(folder: Path) -> Path:
+    root = folder.parent.parent if folder.parent.name == "measures" else folder.parent
+    return root / "data" / folder.name
+
+
+def _shown(path: Path) -> str:
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def find_measures(root: Path) -> list[Path]:
+    """Oldest first. A folder with pages and no measure.yml is listed, so that loading says so."""
+    folders = (path for path in (root / "measures").glob("[!.]*") if path.is_dir())
+    return sorted(f for f in folders if any(f.glob("measure.y*ml")) or any(f.glob("*.md")))
+
+
+def load_measure(path: Path) -> Measure:
+    """From the folder or its measure.yml. Raises `Refusal` with every mistake found."""
+    path = Path(os.path.abspath(path))
+    folder = path.parent if path.name == MEASURE_FILE else path
+    root = _document(folder)
+    problems = Problems()
+    with problems.noted():
+        date = _date(folder)
+    with problems.noted():
+        root.fields(_SECTIONS)
+
+    places: dict[str, str] = {}
+    files: dict[str, Path] = {}
+    studies: dict[str, Study | None] = {}
+    for name, item in _study_items(root, problems).items():
+        places[study_place(name)], studies[name] = item.key_where, None
+        with problems.noted():
+            studies[name], own_files = read_study(name, item, folder, _report_folder(folder))
+            files |= own_files
+    if not studies:
+        problems.settle()  # a mistyped `plan` would otherwise be blamed on every claim
+
+    claims = []
+    with problems.noted():
+        for name, item in root.required("claims").mapping().items():
+            places[claim_place(name)] = item.key_where
+            with problems.noted():
+                claims.append(read_claim(name, item, studies, _report_folder(folder).parent))
+    problems.settle()
+    plan = Plan(tuple(study for study in studies.values() if study))
+    return Measure(folder.name, folder, date, plan, tuple(claims), files, places)
+
+
+def _document(folder: Path) -> Item:
+    file = folder / MEASURE_FILE
+    with system_errors(_shown(file)):
+        if not file.is_file():
+            misnamed = any(path.is_file() for path in (folder, folder / "measure.yaml"))
+            advice = f"Name the file {MEASURE_FILE}." if misnamed else "Check the path."
+            raise codes.NOT_READABLE.refusal(
+                _shown(folder), f"There is no {MEASURE_FILE} here. {advice}"
+            )
+        if file.stat().st_size > LIMITS.manifest_bytes:
+            raise codes.LIMIT_EXCEEDED.refusal(
+                _shown(file), f"It is over {LIMITS.manifest_bytes} bytes."
+            )
+        return read_document(file.read_bytes(), _shown(file))
+
+
+def _date(folder: Path) -> datetime.date:
+    dated = re.fullmatch(r"([0-9]{4}-[0-9]{2}-[0-9]{2})-\w[\w.-]*", folder.name)
+    try:
+        return datetime.date.fromisoformat(dated[1] if dated else "")
+    except ValueError:
+        raise INVALID_MEASURE.refusal(
+            _shown(folder), "Name a measure's folder with a real date and a slug: YYYY-MM-DD-slug."
+        ) from None
+
+
+def _study_items(root: Item, problems: Problems) -> dict[str, Item]:
+    sections = root.mapping()
+    with problems.noted():
+        if "plan" in sections and "studies" in sections:
+            raise sections["studies"].key_refusal("Give `plan` or `studies`, not both.")
+        if "studies" in sections:
+            return sections["studies"].mapping()
+        if "plan" in sections and "studies" in sections["plan"].mapping():
+            return sections["plan"].fields(["studies"])["studies"].mapping()
+        if "plan" in sections:
+            return {"main": sections["plan"]}
+    return {}
+
+
+def locate(measure: Measure, finding: Finding) -> Finding:
+    """The finding, placed where the author can mend it."""
+    where = measure.places.get(finding.where, finding.where)
+    if finding.verdict is Verdict.UNREADABLE:
+        # Not a refutation, which may be about the report's copy alone.
+        for name, path in measure.files.items():
+            if (where == name or where.startswith(f"{name}:")) and path.is_file():
+                where = _shown(path) + where.removeprefix(name)
+    return Finding(finding.code, where, finding.message, finding.verdict)

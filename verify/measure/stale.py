@@ -1,0 +1,77 @@
+"""Whether a report is still the one that its measure describes."""
+
+from collections.abc import Iterator, Sequence
+from hashlib import file_digest
+
+from msgspec import to_builtins
+
+from verify.core import strictjson
+from verify.core.claims import stated
+from verify.core.claims.syntax import Claim
+from verify.core.findings import Code, Finding, Verdict, brief
+from verify.core.manifest import claim_place, study_place
+from verify.core.plan import Study
+from verify.core.report import Report
+from verify.host.files import system_errors
+from verify.measure.loading import Measure
+
+STALE_MEASURE = Code(
+    "stale-measure", Verdict.REFUTED, "A measure's plan, files or claims are not its report's."
+)
+
+Difference = tuple[str, str]  # a place in report.json, and what differs there
+
+
+def staleness(measure: Measure, report: Report) -> list[Finding]:
+    evidence = [*_changes("study", measure.plan.studies, report.plan.studies)]
+    evidence += _changed_files(measure, report)
+    claims = [*_changes("claim", measure.claims, report.claims), *_restated(measure, report)]
+    command = "run" if evidence else "restate"
+    return [
+        STALE_MEASURE.at(
+            measure.places.get(place, measure.where),
+            f"{difference} `verify {command} {measure.id}` brings the report up to date.",
+        )
+        for place, difference in evidence + claims
+    ]
+
+
+def _changes(
+    what: str, ours: Sequence[Study | Claim], theirs: Sequence[Study | Claim]
+) -> Iterator[Difference]:
+    place = study_place if what == "study" else claim_place
+    here, there = ({n.name: to_builtins(n) | {"stated": {}} for n in ns} for ns in (ours, theirs))
+    for name, tree in here.items():
+        if name not in there:
+            yield place(name), f"The report has no {what} {name}."
+        elif keys := [k for k in tree if not strictjson.same(tree[k], there[name].get(k))]:
+            yield place(name), f"The {what} {name} differs from the report's in: {', '.join(keys)}."
+    for name in there:
+        if name not in here:
+            yield "", f"The report has a {what} {name}, and the measure has not."
+    if here.keys() == there.keys() and list(here) != [node.name for node in theirs]:
+        yield "", f"The report has each {what} in another order."
+
+
+def _restated(measure: Measure, report: Report) -> Iterator[Difference]:
+    """The report states every value, and the measure only some."""
+    reported = {claim.name: claim.stated for claim in report.claims}
+    for claim in measure.claims:
+        for key, value in claim.stated.items():
+            if claim.name in reported and (theirs := reported[claim.name].get(key)) != value:
+                shown = "nothing" if theirs is None else stated.show(theirs)
+                number = f"{claim.name}.{key}".replace(".[", "[").rstrip(".")
+                yield (
+                    claim_place(claim.name),
+                    f"The measure states {stated.show(value)} for {number}; the report, {shown}.",
+                )
+
+
+def _changed_files(measure: Measure, report: Report) -> Iterator[Difference]:
+    for name, path in measure.files.items():
+        if name in report.files and path.is_file():
+            with system_errors(path), path.open("rb") as file:
+                digest = file_digest(file, "sha256").hexdigest()
+            if digest != report.files[name].sha256:
+                _, study, own_name = name.split("/", 2)
+                yield study_place(study), f"{brief(own_name)} is not the file in the report."
