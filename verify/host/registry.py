@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from verify.core import codes
 from verify.core.ports import Adapter, Agent, Lab, Source
@@ -14,14 +14,19 @@ _EVERY_LAB = "any"  # the entry-point name of agents that play any lab
 
 
 @cache
-def _installed() -> EntryPoints:
-    return entry_points().select()
+def _scan() -> Any:
+    """Once, since it reads every installed package. Its type differs between Pythons."""
+    return entry_points()
+
+
+def _installed(group: str) -> EntryPoints:
+    return _scan().select(group=group)  # type: ignore[no-any-return]
 
 
 @cache
 def _points(group: str, name: str) -> list[EntryPoint]:
     """Built-in ones first, so that no plug-in can take the place of one."""
-    points = _installed().select(group=group, name=name)
+    points = _installed(group).select(name=name)
     return sorted(points, key=lambda point: (not _is_built_in(point), point.value))
 
 
@@ -78,10 +83,10 @@ class InstalledAdapters:
         return _agents(lab).get(id) or _agents(_EVERY_LAB).get(id)
 
     def lab_ids(self) -> list[str]:
-        return sorted(_installed().select(group="verify.labs").names)
+        return sorted(_installed("verify.labs").names)
 
     def source_ids(self) -> list[str]:
-        return sorted(_installed().select(group="verify.sources").names)
+        return sorted(_installed("verify.sources").names)
 
     def agent_ids(self, lab: str) -> list[str]:
         return list(_agents(lab) | _agents(_EVERY_LAB))
