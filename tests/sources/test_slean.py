@@ -170,6 +170,7 @@ def test_a_misstated_status_is_found(entry, status, reason):
         ("log/log/2/status", "maybe", "uninterpreted", "log#/log/2", "'maybe'"),
         ("log/log/2/claim/f", [0, 10**900, 0], "uninterpreted", "log#/log/2", "256 bits"),
         ("score/laws", {"found": 3}, "uninterpreted", "score#/laws/found", "not checked"),
+        ("score/used/proposals", "12", "malformed", "score#/used/proposals", "not a number"),
         ("log/log/0/cells", -1, "malformed", "log#/log/0", "cells"),
         ("log/log/0/world", "moon", "malformed", "log#/log/0", "'moon'"),
         ("log/budget/cell_updates", 64, "over-budget", "log#/budget/cell_updates", "65"),

@@ -115,6 +115,9 @@ def _compare(name: str, stated: Json, real: Mapping[Path, Json], unsure: set[str
         if path not in real:
             message = f"How {brief(value)} was counted is not known. It was not checked."
             findings.append(formats.UNINTERPRETED.at(where, message))
+        elif not isinstance(value, int | float):
+            message = f"{brief(value)} is not a number. Write the count without quotes."
+            findings.append(codes.MALFORMED.at(where, message))
         elif path[0] not in unsure and not same(value, real[path]):
             message = f"The file states {brief(value)}; recomputed, it is {real[path]}."
             findings.append(codes.STATED_MISMATCH.at(where, message))
