@@ -1,0 +1,111 @@
+"""The study and the claims that a lone table suggests."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from msgspec import to_builtins
+
+from verify.core.claims import syntax
+from verify.core.claims.expressions import label
+from verify.core.findings import Refusal, brief
+from verify.core.plan import SourceStudy
+from verify.core.ports import Draft, Files
+from verify.core.report import is_litter
+from verify.core.rows import Rows
+from verify.sources.table.cells import AMBIGUOUS_TABLE
+from verify.sources.table.grid import Grid, read_grid
+from verify.sources.table.reading import ID, ROLES, as_rows
+from verify.sources.table.settings import Settings
+
+_SUFFIXES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".xlsx")
+_NAMES = {
+    "arm": r"arm|bras|model|modèle|modele|agent|method|méthode|system|variant|condition|algorithm",
+    "unit": r"unit|item|question|sample|doc|problem|example|id",
+    "seed": r"seed|graine",
+    "repetition": r"repetition|répétition|rep|repeat|replicate|epoch|époque|trial|run|essai",
+}
+_A_REPORTS_OWN = ({"sha256", "episode.id"}, {"id", "costs.seconds"})
+_UNNAMED = re.compile(r"column_[0-9]+|index")
+
+
+def draft(files: Files, chosen: str | None) -> Draft | None:
+    tables = [n for n in files.sizes if n.lower().endswith(_SUFFIXES) and not is_litter(n)]
+    names = [chosen] if chosen else sorted(tables)
+    monitors = all(name.endswith("monitor.csv") for name in names)
+    if (
+        not names
+        or not (chosen or "measure.yml" not in files.sizes)
+        or (names[1:] and not monitors)
+    ):
+        return None
+    try:
+        return _drafted({name: read_grid(files.read(name), name, Settings()) for name in names})
+    except Refusal:
+        if names[0] in tables:  # its name says that it is a table, so the reason helps
+            raise
+        return None
+
+
+def _drafted(grids: dict[str, Grid]) -> Draft | None:
+    file, grid = next(iter(grids.items()))
+    if any(keys <= grid.columns.keys() for keys in _A_REPORTS_OWN):
+        return None
+    if not file.lower().endswith(_SUFFIXES) and min(len(grid.columns), len(grid.lines)) < 2:
+        return None
+    found = {
+        role: tuple(n for n in grid.columns if re.fullmatch(rf"(?i)({names})([ _-]?(id|name))?", n))
+        for role, names in _NAMES.items()
+    }
+    for role in ("arm", "unit"):
+        if len(found[role]) > 1:
+            raise AMBIGUOUS_TABLE.refusal(
+                file,
+                f"The {role} could be any of {brief(found[role])}. Write a measure whose option "
+                f"`{role}` says which.",
+            )
+    unit = found["unit"] or found["seed"]
+    repetition = (found["seed"] if found["unit"] else ()) + found["repetition"]
+    settings = Settings(arm=found["arm"], unit=unit, repetition=repetition)
+    rows = as_rows("main", grids, settings).rows[0]
+    metrics = {
+        name: re.sub(r"\W+", "_", name).strip("_")[:100]
+        for name in grid.columns
+        if name not in (*found["arm"], *unit, *repetition, *ROLES) and not _UNNAMED.fullmatch(name)
+        if any(isinstance(cell, int | Fraction) for cell in rows.columns.get(name, ()))
+    }
+    if grid.monitor and {"r", "l"} <= metrics.keys():
+        metrics = {"r": "reward", "l": "length"}
+    if not metrics:
+        return None
+    study = SourceStudy("main", ID, tuple(grids), to_builtins(settings))
+    return Draft([study], list(_claims(rows, metrics, "episodes" if grid.monitor else "rows")))
+
+
+def _claims(rows: Rows, metrics: dict[str, str], counted: str) -> Iterator[syntax.Claim]:
+    units: dict[str, list[str]] = {}
+    for arm, unit in zip(rows.columns["arm"], rows.columns["unit"], strict=True):
+        units.setdefault(label(arm), []).append(label(unit))
+    arms = tuple(units)
+    by = () if arms == ("",) else ("arm",)
+    independent = all(len(set(each)) == len(each) for each in units.values())
+    paired = len(arms) == 2 and set(units[arms[0]]) == set(units[arms[1]])
+    yield syntax.Count(name=counted, studies=("main",), by=by)
+    taken = {counted}
+    for column, name in metrics.items():
+        name = name if re.match(r"[^\W\d]", name) else f"_{name}"
+        while taken & (mine := {name, f"{name}_total", f"{name}_difference"}):
+            name += "_"
+        taken |= mine
+        over: dict[str, Any] = {"studies": ("main",), "of": syntax.Ref((column,))}
+        binary = set(rows.columns[column]) <= {0, 1, None}
+        if binary and independent and counted == "rows":
+            yield syntax.Rate(name=name, by=by, **over)
+        else:
+            yield syntax.Mean(name=name, by=by, **over)
+            if binary:
+                yield syntax.Sum(name=f"{name}_total", by=by, **over)
+        if paired:
+            over |= {"plus": arms[:1], "minus": arms[1:], "alternative": "two-sided"}
+            yield syntax.SignFlip(name=f"{name}_difference", **over)
