@@ -66,8 +66,9 @@ def _require_name(name: str, item: Item) -> None:
 
 def _adapter(what: str, item: Item, ids: Sequence[str], find: Callable[[str], A | None]) -> A:
     name = item.text()
+    id = newest(name, ids)
     try:
-        adapter = find(id) if (id := newest(name, ids)) else None
+        adapter = find(id) if id else None
     except Refusal as refusal:
         raise Refusal(*refusal.placed(item.where)) from None
     if adapter is None:

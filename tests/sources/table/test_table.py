@@ -102,3 +102,7 @@ def test_real_tables(real, folder, expected):
     assert checked.verdict == "verified", checked.findings
     found = {name: float(checked.numbers[name].value) for name in expected}
     assert found == pytest.approx(expected, rel=3e-5)
+
+
+def test_labels_that_look_the_same_are_one():
+    assert set(columns("arm,x\né a,1\ne\u0301\xa0a,2\n")["arm"]) == {"é a"}

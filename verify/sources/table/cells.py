@@ -1,6 +1,7 @@
 """From the text of a column to exact cells. Nothing ambiguous is guessed."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 
@@ -16,7 +17,7 @@ AMBIGUOUS_TABLE = Code(
 TRUTHS = dict.fromkeys(("true", "vrai", "wahr", "verdadero", "vero"), True)
 TRUTHS |= dict.fromkeys(("false", "faux", "falsch", "falso"), False)
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
-_SPACES = " \xa0\u202f\u2009'’"
+_SPACES = " '’"
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{3}})+"
 _NUMBERS = {
     mark: re.compile(
@@ -31,6 +32,14 @@ class Numeral(str):
     """A number that the file's format typed as one, so its decimal mark is the point."""
 
     __slots__ = ()
+
+
+def tidy(text: str) -> str:
+    """Texts that look the same are the same: no-break spaces and accents have one spelling."""
+    if not text.isascii():
+        text = re.sub("[\xa0\u202f\u2009]", " ", unicodedata.normalize("NFC", text))
+        text = re.sub("[\u200b\ufeff]", "", text)
+    return text.strip()
 
 
 def _marks(text: str) -> str:

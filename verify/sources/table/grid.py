@@ -12,7 +12,7 @@ from verify.core import codes, strictjson
 from verify.core.findings import Code, Finding, Verdict, brief
 from verify.core.manifest import repeated
 from verify.core.plan import Json
-from verify.sources.table.cells import AMBIGUOUS_TABLE, Numeral, is_value
+from verify.sources.table.cells import AMBIGUOUS_TABLE, Numeral, is_value, tidy
 from verify.sources.table.encoding import decode
 from verify.sources.table.settings import DELIMITERS, Settings
 from verify.sources.table.workbook import sheet_rows
@@ -69,7 +69,7 @@ def _split(text: str, delimiter: str, name: str) -> Iterator[Line]:
     line = 1
     try:
         for row in reader:
-            yield line, [cell.strip() for cell in row]
+            yield line, [tidy(cell) for cell in row]
             line = reader.line_num + 1
     except csv.Error as error:
         raise codes.MALFORMED.refusal(
@@ -150,7 +150,7 @@ def _flat(record: dict[str, Json], prefix: str = "") -> Iterator[tuple[str, str]
         elif type(value) in (int, float):
             yield prefix + key, Numeral(repr(value))
         elif not isinstance(value, list):
-            yield prefix + key, "" if value is None else str(value).strip()
+            yield prefix + key, "" if value is None else tidy(str(value))
 
 
 def _json_lines(text: str, name: str) -> Grid:

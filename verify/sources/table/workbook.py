@@ -8,7 +8,7 @@ from xml.parsers import expat
 from verify.core import codes
 from verify.core.findings import Refusal, brief, suggest
 from verify.core.limits import LIMITS
-from verify.sources.table.cells import AMBIGUOUS_TABLE, Numeral
+from verify.sources.table.cells import AMBIGUOUS_TABLE, Numeral, tidy
 
 _MOST_CELLS = 20_000_000
 
@@ -56,7 +56,7 @@ def _unpacked(data: bytes, name: str) -> io.BytesIO:
 def _text(value: object) -> str:
     if type(value) in (int, float):
         return Numeral(repr(value).removesuffix(".0"))
-    return str(value).strip()
+    return tidy(str(value))
 
 
 def sheet_rows(data: bytes, name: str, sheet: str) -> list[list[str]]:
