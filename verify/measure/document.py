@@ -21,9 +21,9 @@ _SMART_QUOTED = re.compile(r"[“„]([^“”]*)[”“]|‘([^‘’]*)’|«\
 
 def read_document(data: bytes, name: str) -> Item:
     text = decode(data, name)
-    if odd := re.search(r"^ *[\xa0\u202f\u3000]", text, re.MULTILINE):
+    if odd := re.search(r"^ *(?:\w+:)?[\xa0\u202f\u3000]", text, re.MULTILINE):
         raise INVALID_MEASURE.refusal(
-            _place(name, text, odd.end() - 1), "This is a no-break space. Indent with plain spaces."
+            _place(name, text, odd.end() - 1), "This is a no-break space. Use a plain one."
         )
     if odd := re.search(r"[\x01-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]", text):
         raise INVALID_MEASURE.refusal(
@@ -50,6 +50,8 @@ def _place(name: str, text: str, index: int) -> str:
 def _advice(line: str) -> str:
     if "\t" in line:
         return "Use spaces, not tabs."
+    if "\xa0" in line:
+        return "Replace the no-break space with a plain one."
     if re.search("[“”‘«»]", line):
         return 'Use straight quotes (").'
     return "Check indentation and brackets, and quote any text that holds : [ ] { } ` or a comma."
