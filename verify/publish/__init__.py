@@ -1,1 +1,5 @@
-"""Verified reports to Markdown, then to a site."""
+"""Verified reports, to Markdown, to a site."""
+
+from verify.publish.building import Built, build_site
+
+__all__ = ["Built", "build_site"]

@@ -1,0 +1,141 @@
+# Every word that the build writes. A language's file may give only some: the rest stay English.
+site_name: Verified measures
+tagline: No number appears here until it has been derived again from its evidence.
+footer: Every number was derived again from its evidence when this site was built.
+draft: Draft. This preview is not verified and is not for publication.
+home: Home
+archive: Measures
+all_measures: All measures
+archive_lead: Every measure, the latest first, whatever its result.
+latest: Latest measure
+read: Read the measure
+feed: Atom feed
+close: Close
+themes: {dark: Switch to the dark theme, light: Switch to the light theme}
+limits: Limits
+colon: ":"
+to: to
+point: point
+points: points
+"true": "yes"
+"false": "no"
+no_group: none
+as_stated: as stated
+stated: {about: about, at_least: at least, at_most: at most}
+verified: verified
+results: {positive: Positive result, negative: Negative result, mixed: Mixed result, descriptive: Descriptive}
+every_number_opens: Every underlined number opens to its evidence.
+verdict_title: What was verified
+verdict: >-
+  Before this page was built, the report's hashes were checked against its files, its files against
+  its plan, and every claim was computed again. A number's level says how far that goes.
+author_chose: >-
+  The author chose the plan, and nothing independent dates it. Other plans may have been tried.
+  The numbers are checked; the words round them are not.
+data_credit: Data
+check_title: Check it yourself
+check: The report is enough on its own. With verified-measures installed, one command checks it all again.
+download: Download the report
+identity: The command should print this SHA-256
+cite: Cite this measure
+numbers: The numbers and their evidence
+number: Number
+exact: Exact value
+method: Method
+basis: Rests on
+evidence: Evidence
+report: Report
+rows: rows
+more_files: More files in the report
+statement: Accepted by the Lean kernel
+table: Table
+chart_data: Data of this chart
+chart_hint: Its data is in the table below.
+charts:
+  differences: The difference within each pair
+  "null": What chance alone would give
+# A whole number after one of these words is a label, and a version after one of the next.
+label_words: measure rule table figure section chapter appendix step stage level law seed episode
+versioned_words: Lean Python RFC ISO version Version
+levels:
+  proved:
+    name: proved
+    does: Each thing counted has a certificate that the Lean kernel accepted.
+    does_not: The counting itself is done outside Lean.
+  rerun:
+    name: rerun
+    does: World and agent were both run again from the seed, with the same result.
+    does_not: ""
+  replayed:
+    name: replayed
+    does: The recorded actions give the recorded outcome from the seed.
+    does_not: Who chose the actions, and in how many tries, is not established.
+  recomputed:
+    name: recomputed
+    does: It follows from hashed data.
+    does_not: That the data is true is not established.
+  quoted:
+    name: quoted
+    does: It is somebody's word, shown with its source.
+    does_not: Nothing is established.
+  plan:
+    name: plan
+    does: A setting written in the report's plan.
+    does_not: It is a choice, not a result.
+methods:
+  plan: Read from the plan.
+  count: A count of rows.
+  sum: A sum over rows.
+  rate: A proportion, with its Wilson interval.
+  mean: A mean over units, with Student's interval.
+  bootstrap: A bootstrap with a fixed seed. Its bounds are estimates.
+  sign_flip: A paired sign-flip test, with Student's interval for the mean difference.
+  sign_flip_null: The distribution of the mean difference under random signs.
+  permutation: A permutation test on two independent samples.
+  holm: Holm's correction for a family of tests.
+  pairs_needed: The number of pairs needed to detect a gain.
+  power: The power of a test, simulated with a fixed seed.
+  value: Arithmetic on other numbers of the report.
+  holds: A condition on other numbers of the report.
+  quote: A figure taken from its source.
+  cite: A number from another report, checked with this one.
+fields:
+  group: Group
+  arm: Arm
+  unit: Unit
+  seed: Seed
+  game: Game
+  stage: Stage
+  study: Study
+  repetition: Repetition
+  value: Value
+  k: Count
+  n: "n"
+  rate: Rate
+  interval: Interval
+  low: Low
+  high: High
+  mean: Mean
+  median: Median
+  min: Minimum
+  max: Maximum
+  sd: Standard deviation
+  population_sd: Population standard deviation
+  se: Standard error
+  p: p
+  raw: Raw p
+  rejected: Significant
+  wins: Wins
+  ties: Ties
+  losses: Losses
+  rows: Rows
+  errored: Errors
+  draws: Draws
+  difference: Difference
+  n_plus: n (first)
+  n_minus: n (second)
+  power: Power
+  normal: Normal approximation
+  share: Share
+  bin: Mean difference
+  observed: Observed

@@ -1,0 +1,54 @@
+"""`verify build`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verify.cli import common, output
+from verify.core.findings import Refusal, worst
+
+Root = Annotated[Path, typer.Argument(help="The folder that holds measures/ and data/.")]
+
+
+def command(
+    root: Root = Path(),
+    out: Annotated[Path | None, typer.Option(help="Where to write, instead of site/.")] = None,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Stop at one Markdown tree for each language.")
+    ] = False,
+    as_json: common.AsJson = False,
+) -> None:
+    """Check every report and every page, then publish the site."""
+    from verify.publish import build_site
+
+    built = None
+    try:
+        built = build_site(root, common.checker(), out, markdown)
+        findings = built.notices
+    except Refusal as refusal:
+        findings = refusal.findings
+    verdict = worst(finding.verdict for finding in findings)
+    if as_json:
+        answer = {
+            "version": 1,
+            "verdict": verdict.value,
+            "site": str(built.folder) if built else None,
+            "measures": built.reports if built else {},
+            "findings": [
+                {"code": f.code, "where": f.where, "message": f.message} for f in findings
+            ],
+        }
+        print(json.dumps(answer, indent=1))
+        output.annotate(findings, str(root))
+    elif built:
+        output.print_findings(findings, sys.stdout, str(root))
+        for name, sha256 in built.reports.items():
+            typer.echo(f"verified  {output.printable(name)}  sha256 {sha256}")
+        typer.echo(f"Published in {built.folder}.")
+    else:
+        output.print_findings(findings, sys.stderr, str(root))
+        typer.echo(f"{verdict}: nothing was published, and no site was changed.", err=True)
+    raise typer.Exit(verdict.exit_code)

@@ -1,0 +1,27 @@
+"""`verify serve`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verify.cli import common, output
+from verify.cli.build import Root
+from verify.core.findings import Finding
+
+
+def _announce(url: str, findings: Sequence[Finding]) -> None:
+    output.print_findings(findings, sys.stderr)
+    typer.echo(f"Draft at {url} (Ctrl-C stops; `verify build` publishes).")
+
+
+def command(
+    root: Root = Path(),
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+) -> None:
+    """Preview a draft on this machine, rebuilt at every change, with its errors in place."""
+    from verify.publish.serving import serve
+
+    serve(root, common.checker(), port, _announce)

@@ -1,0 +1,111 @@
+"""Charts. Each is drawn in the browser from its own data table, so the two cannot disagree."""
+
+from verify.core.findings import brief, suggest
+from verify.publish.catalogue import Branch, difference
+from verify.publish.formatting import Style, common_style
+from verify.publish.grid import INTERVAL, Column, Grid, Sheet, column_of, main_field, style_of
+from verify.publish.scope import Block, Scope, misuse
+
+KINDS = ("intervals", "bars", "differences", "null", "xy", "lines")
+
+
+def chart(
+    scope: Scope,
+    claim: object,
+    *,
+    kind: object = "intervals",
+    x: object = None,
+    y: object = None,
+    observed: object = None,
+    across: object = None,
+    rows: object = None,
+    sort: object = None,
+    heads: object = None,
+    format: object = None,
+    digits: object = None,
+    caption: object = None,
+) -> Block:
+    if kind not in KINDS:
+        raise misuse(f"There is no chart {brief(kind)}. {suggest(str(kind), KINDS)}")
+    grid = Grid(scope, claim, rows, sort, heads, format, digits)
+    style, marker = style_of(format, digits), None
+    value = column_of(y or main_field(grid.first))
+    series = grid.positions(across)
+    if kind == "differences":
+        sheet = _differences(grid, style)
+        marker = scope.heading("mean"), scope.show(grid.first.numbers["mean"], grid.first, style)
+    elif kind == "null":
+        if not isinstance(observed, Branch) or observed.number is None:
+            raise misuse("This chart needs the observed value, as in observed=lift.mean.")
+        if any(
+            record.numbers.keys() != {"low", "high", "share"} for record in grid.records.values()
+        ):
+            raise misuse(f"{grid.branch.name} is not a sign_flip_null claim.")
+        if grid.depth != 1:
+            raise misuse(f"{grid.branch.name} holds several distributions. Name one group.")
+        value = Column("share", format="percent", digits=2)
+        sheet = grid.sheet([(Column(INTERVAL, label=scope.heading("bin")), "x"), (value, "y")])
+        marker = scope.heading("observed"), scope.show(observed.number, observed.record, style)
+    else:
+        if kind == "xy" and x is None:
+            raise misuse('This chart needs x, as in x=column("mean", of=cost).')
+        columns = [(column_of(x), "x")] if x is not None else []
+        columns.append((value, "y"))
+        record = grid.record(value, next(iter(grid.numbers(value))))
+        if record and "low" in record.numbers and value.field == main_field(record):
+            columns.append((value._replace(field=INTERVAL, label=None), "interval"))
+        elif kind == "intervals":
+            kind = "bars"
+        sheet = grid.sheet(columns)
+    parts = grid.telling()
+    if kind == "lines" and not series:
+        series = parts[:-1]
+    units = {"y": _unit(grid, value)} | ({"x": _unit(grid, column_of(x))} if x else {})
+    if kind in ("differences", "null"):
+        units["y" if kind == "differences" else "x"] = style.form
+    usual = scope.language.strings["charts"].get(kind) or scope.label(grid.branch.name)
+    html = scope.render(
+        "parts/chart.html",
+        kind=kind,
+        sheet=sheet,
+        units=units,
+        marker=marker,
+        series=[parts.index(part) for part in series if part in parts],
+        caption=usual if caption is None else scope.authored(caption),
+    )
+    return Block(html, ("charts.js",), is_chart=True)
+
+
+def _unit(grid: Grid, column: Column) -> str:
+    form = grid.style(column).form
+    kind = next(iter(grid.numbers(column).values()))[0].kind
+    return "percent" if (form, kind) == ("auto", "share") else form
+
+
+def _differences(grid: Grid, style: Style) -> Sheet:
+    scope, record = grid.scope, grid.first
+    if len(grid.keys) > 1 or not record.differences:
+        raise misuse(f"{grid.branch.name} is not one paired test. Name a sign_flip, or one group.")
+    numbers = {unit: difference(record, unit) for unit in record.differences}
+    style = common_style(list(numbers.values()), style._replace(sign="always"))
+    rows = [
+        ([(" · ".join(unit), " · ".join(map(scope.label, unit)))], [scope.show(n, record, style)])
+        for unit, n in numbers.items()
+    ]
+    return Sheet([scope.heading("unit")], [(scope.heading("difference"), "y")], rows)
+
+
+def default_chart(scope: Scope) -> Block | None:
+    """For a page with none at its head: the first claim that has most to show."""
+
+    def worth(branch: Branch) -> tuple[bool, bool]:
+        records = list(branch.records())
+        return 1 < len(records) <= 40, "low" in records[0].numbers
+
+    claims = [
+        branch
+        for branch in scope.root.children.values()
+        if (first := next(branch.records(), None))
+        and first.numbers.get("", next(iter(first.numbers.values()))).kind != "truth"
+    ]
+    return chart(scope, max(claims, key=worth)) if claims else None

@@ -1,0 +1,16 @@
+"""The findings that stop a build."""
+
+from verify.core.findings import Code, Verdict
+
+_NOTICE, _REFUTED, _UNREADABLE, _INCOMPLETE = Verdict
+
+TYPED_FIGURE = Code("typed-figure", _REFUTED, "A page holds a figure that no report gave it.")
+UNKNOWN_NUMBER = Code("unknown-number", _REFUTED, "A page cites a number that its report lacks.")
+LANGUAGES_DIFFER = Code("languages-differ", _REFUTED, "One language cites what another does not.")
+INVALID_PAGE = Code("invalid-page", _UNREADABLE, "A page's front matter or markup is wrong.")
+PAGE_MISSING = Code("page-missing", _UNREADABLE, "A page is absent in one of the site's languages.")
+LIMITS_MISSING = Code("limits-missing", _UNREADABLE, "A measure's page has no section on limits.")
+INVALID_SITE = Code("invalid-site", _UNREADABLE, "mkdocs.yml, a template or a link is wrong.")
+REPORT_MISSING = Code("report-missing", _INCOMPLETE, "A measure has no report.")
+MEASURE_MISSING = Code("measure-missing", _INCOMPLETE, "A report under data/ has no measure.")
+MARKED_FIGURE = Code("marked-figure", _NOTICE, "A typed figure is marked as quoted or as plain.")

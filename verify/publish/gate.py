@@ -1,0 +1,151 @@
+"""What must hold before anything is published: every report, every measure, every page."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec.structs import replace
+
+from verify.core import codes as core_codes
+from verify.core.findings import Finding, Refusal, Verdict
+from verify.core.verified import Checked, VerifiedReport
+from verify.publish import codes
+from verify.publish.catalogue import Certificates, catalogue
+from verify.publish.pages import Page, disagreements, read_measure_page, read_page
+from verify.publish.scope import Scope
+from verify.publish.settings import CONFIG, Settings
+
+if TYPE_CHECKING:
+    from verify.measure import Measure
+
+SOURCES = "site_src"
+_GENERATED = ("archive", "assets")
+
+
+class Checks(Protocol):
+    def check(self, path: Path) -> Checked: ...
+
+
+@dataclass
+class Entry:
+    """A measure whose report is verified, with its page in each language."""
+
+    measure: "Measure"
+    verified: VerifiedReport
+    pages: dict[str, Page]
+
+
+@dataclass
+class Content:
+    entries: list[Entry] = field(default_factory=list)  # the latest first
+    written: dict[str, dict[str, Page]] = field(default_factory=dict)  # by name, then language
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict is not Verdict.VERIFIED]
+
+
+def examine(settings: Settings, checker: Checks) -> Content:
+    """Goes on after a fault, so that one build reports them all."""
+    from verify.measure import find_measures
+
+    root, content = settings.root, Content()
+    folders = _folders(root / "measures")
+    found = {Path(getattr(m, "folder", m)).name for m in find_measures(root)} if folders else set()
+    for folder in folders:
+        try:
+            if folder.name not in found or folder.name in _GENERATED:
+                raise core_codes.NOT_READABLE.refusal(
+                    "", "This is not a dated folder with a measure.yml. Mend it, or move it out."
+                )
+            if entry := _entry(folder, settings, checker, content.findings):
+                content.entries.append(entry)
+        except Refusal as refusal:
+            content.findings += refusal.placed(_relative(folder, root))
+    content.entries.sort(key=lambda entry: (entry.measure.date, entry.measure.id), reverse=True)
+    for report in _folders(root / "data"):
+        if report.name not in {folder.name for folder in folders}:
+            message = f"No measure publishes this. Write measures/{report.name}/, or move it out."
+            content.findings.append(codes.MEASURE_MISSING.at(_relative(report, root), message))
+    if not folders:
+        message = "There is no measure to publish. Build from the folder that holds measures/."
+        content.findings.append(core_codes.NOTHING_TO_CHECK.at("measures", message))
+    _read_written(settings, content)
+    prefix = f"{root.resolve()}{os.sep}"
+    placed = (replace(f, where=f.where.removeprefix(prefix)) for f in content.findings)
+    content.findings = list(dict.fromkeys(placed))
+    return content
+
+
+def _folders(parent: Path) -> list[Path]:
+    return [path for path in sorted(parent.glob("*")) if path.is_dir() and path.name[0] != "."]
+
+
+def _relative(path: Path, root: Path) -> str:
+    return Path(os.path.relpath(path, root)).as_posix()
+
+
+def _entry(
+    folder: Path, settings: Settings, checker: Checks, findings: list[Finding]
+) -> Entry | None:
+    from verify.measure import load_measure, staleness
+
+    measure, place = load_measure(folder), _relative(folder, settings.root)
+    if not measure.report_folder.exists():
+        raise codes.REPORT_MISSING.refusal("", f"It has no report. Run `verify run {place}`.")
+    checked, report = checker.check(measure.report_folder), f"data/{folder.name}"
+    findings += [replace(f, where=f"{report}/{f.where}".rstrip("/")) for f in checked.findings]
+    if checked.report:
+        findings += staleness(measure, checked.report)
+    if checked.verified is None:
+        return None
+    root, certificates = catalogue(checked.verified), Certificates(checked.verified)
+    pages = {}
+    for language in settings.languages:
+        name = f"{language.code}.md"
+        scope = Scope(
+            f"{place}/{name}", language, settings.templates, measure.id, root, certificates
+        )
+        pages[language.code] = read_measure_page(folder / name, scope, settings.to_html)
+    findings += _findings_of(pages)
+    return Entry(measure, checked.verified, pages)
+
+
+def _findings_of(pages: dict[str, Page]) -> list[Finding]:
+    own = [finding for page in pages.values() for finding in page.scope.findings]
+    return [*own, *disagreements(list(pages.values()))]
+
+
+def _read_written(settings: Settings, content: Content) -> None:
+    sources = settings.root / SOURCES
+    names = set()
+    for path in sorted(sources.rglob("*")):
+        top, *below = path.relative_to(sources).parts
+        place = _relative(path, settings.root)
+        if path.suffix == ".md" and top in settings.names:
+            names.add("/".join(below))
+        elif path.suffix == ".md" and not below:
+            message = f"A page goes in its language's folder, such as {SOURCES}/en/."
+            content.findings.append(codes.INVALID_PAGE.at(place, message))
+        elif path.suffix.lower() in (".html", ".htm", ".markdown", ".mdown", ".mkdn", ".mkd") or (
+            path.suffix == ".md" and top == "assets"
+        ):
+            message = "This page would go out unchecked. Make it a .md in a language's folder."
+            content.findings.append(codes.INVALID_PAGE.at(place, message))
+    taken = {*_GENERATED, *(entry.measure.id for entry in content.entries)}
+    for name in sorted(names):
+        pages = content.written[name] = {}
+        for language in settings.languages:
+            scope = Scope(f"{SOURCES}/{language.code}/{name}", language, settings.templates)
+            if name.removesuffix(".md").partition("/")[0] in taken:
+                message = "The build makes a page of this name. Rename this one."
+                scope.findings.append(codes.INVALID_PAGE.at(scope.file, message))
+            pages[language.code] = read_page(settings.root / scope.file, scope, settings.to_html)
+        content.findings += _findings_of(pages)
+    for language in settings.languages:
+        scope = Scope(CONFIG, language, settings.templates)
+        scope.words(settings.names[language.code])
+        scope.words(str(settings.mkdocs.get("site_description", "")))
+        content.findings += [replace(finding, where=CONFIG) for finding in scope.findings]

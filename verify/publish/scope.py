@@ -1,0 +1,132 @@
+"""What prose functions work with: one page's numbers, labels, citations and findings."""
+
+import re
+from dataclasses import dataclass, field
+from fractions import Fraction
+from hashlib import sha256
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from verify.core.findings import Finding, Refusal, brief
+from verify.core.numbers import Number, NumberPath, Record, number_name
+from verify.publish import codes
+from verify.publish.catalogue import PLAN, Branch, Certificates
+from verify.publish.figures import figures_in
+from verify.publish.formatting import Style, interval_style, spell
+from verify.publish.templating import HOME, Language, Templates, as_text
+from verify.publish.typography import typeset
+
+
+class Block(NamedTuple):
+    """HTML that stands alone in its paragraph, and the scripts under assets/ that it needs."""
+
+    html: Markup
+    scripts: tuple[str, ...] = ()
+    is_chart: bool = False
+
+
+class Citation(NamedTuple):
+    where: str
+    number: Number | None = None
+    record: Record | None = None
+
+
+def misuse(message: str) -> Refusal:
+    return codes.INVALID_PAGE.refusal("", message)
+
+
+def level_of(number: Number) -> str:
+    return "plan" if number.ground == PLAN else number.ground.level.value
+
+
+def anchor(path: NumberPath) -> str:
+    return "n-" + sha256(number_name(path).encode()).hexdigest()[:10]
+
+
+@dataclass
+class Scope:
+    file: str
+    language: Language
+    templates: Templates
+    measure_id: str = ""
+    root: Branch = field(default_factory=Branch)
+    certificates: Certificates | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+    line: int = 1
+    cited: dict[str, Citation] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    scripts: set[str] = field(default_factory=set)
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    def render(self, template: str, **values: object) -> Markup:
+        """On one line, so that it can stand anywhere in Markdown."""
+        html = self.templates.render(template, self.language, **values)
+        return Markup(re.sub(r"\n\s*", "", html))
+
+    def cite(self, name: str, number: Number | None = None, record: Record | None = None) -> None:
+        self.cited.setdefault(name, Citation(self.where, number, record))
+
+    def words(self, text: object, besides: str = "") -> str:
+        """The author's text, which may hold no figure but those of `besides`."""
+        if not isinstance(text, str):
+            raise misuse('Text goes in quotes here, as in "Win rate".')
+        allowed = re.findall(r"\d+", besides)
+        for sighting in figures_in(text, self.language):
+            if f" {' '.join(re.findall(r'[0-9]+', sighting.text)) or '?'} " not in (
+                f" {' '.join(allowed)} "
+            ):
+                self.findings.append(
+                    codes.TYPED_FIGURE.at(
+                        self.where,
+                        f"The figure {brief(sighting.text)} is typed into {brief(text)}. "
+                        "Take it out, and cite it in the prose.",
+                    )
+                )
+        return typeset(text, self.language)
+
+    def label(self, key: str) -> str:
+        """A group's label in this language."""
+        return self.labels.get(key, key)
+
+    def heading(self, key: str) -> str:
+        return self.labels.get(key) or self.language.strings["fields"].get(key, key)
+
+    def authored(self, text: object) -> str:
+        """A key of `labels`, or the words themselves."""
+        return self.labels.get(text) or self.words(text) if isinstance(text, str) else self.words(0)
+
+    def link(self, record: Record | None) -> str:
+        card = anchor(record.path) if record else "plan"
+        return f"{HOME}{self.measure_id}/numbers/#{card}"
+
+    def show(self, number: Number, record: Record | None, style: Style) -> Markup:
+        """The one way for a number to reach a page."""
+        level = level_of(number)
+        if style.form in ("percent", "points") and number.kind in ("count", "truth"):
+            raise misuse(f"{number.name} is a count, so it cannot be shown as {style.form}.")
+        if style.form == "stated":
+            if number.stated is None:
+                raise misuse(f"The report states no value for {number.name}.")
+            level = "quoted"
+            self.cite(f"{number.name} | stated")
+        self.cite(number.name, number, record)
+        value = float(max(-(10**300), min(Fraction(number.value), 10**300)))
+        form = f' data-format="{style.code}"' if style.code else ""
+        return Markup(
+            f'<a class="vm-n" href="{self.link(record)}" data-number="{as_text(number.name)}" '
+            f'data-level="{level}" data-value="{value:.12g}"{form}>'
+            f"{as_text(spell(number, style, self.language))}</a>"
+        )
+
+    def interval(self, record: Record, style: Style) -> Markup:
+        if not {"low", "high"} <= record.numbers.keys():
+            raise misuse(f"{number_name(record.path)} has no interval.")
+        low, high = record.numbers["low"], record.numbers["high"]
+        style = interval_style(low, high, style, self.language)
+        first = style._replace(affix="bare") if style.form == "points" else style
+        word = as_text(self.language.strings["to"])
+        return Markup(f"{self.show(low, record, first)} {word} {self.show(high, record, style)}")
