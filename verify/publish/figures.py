@@ -54,7 +54,7 @@ def _exempt(locale: Locale, nouns: str, products: str) -> re.Pattern[str]:
         rf"(?=[A-Z])(?:{months})\s{_DAY}{_CLOSING}",
         rf"(?i:in|since|en|depuis)\s{_YEAR}{_CLOSING}",
         rf"(?<=\(){_YEAR}(?=\))",
-        rf"(?<=[^\W\d],\s|al\.\s){_YEAR}(?=\))",
+        rf"(?:(?<=[^\W\d],\s)|(?<=al\.\s)){_YEAR}(?=\))",
         rf"(?i:{nouns})\s\d{{1,4}}{_NO_MORE}",
         rf"(?:{products})\s\d+(?:\.\d+)*{_NO_MORE}",
         rf"\d{{1,3}}\s?[×x]\s?\d{{1,3}}{_NO_MORE}",

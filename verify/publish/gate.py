@@ -53,7 +53,7 @@ def examine(settings: Settings, checker: Checks) -> Content:
 
     root, content = settings.root, Content()
     folders = _folders(root / "measures")
-    found = {Path(getattr(m, "folder", m)).name for m in find_measures(root)} if folders else set()
+    found = {path.name for path in find_measures(root)}
     for folder in folders:
         try:
             if folder.name not in found or folder.name in _GENERATED:

@@ -1,0 +1,114 @@
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.publish.sites import HOSTILE, ID, make_site, write_pages
+from verify.core.findings import Refusal
+from verify.host.checking import Checker
+from verify.publish import build_site
+from verify.publish.gate import examine
+from verify.publish.serving import build_draft
+from verify.publish.settings import load_settings
+from verify.publish.templating import files_under
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    root = make_site(tmp_path_factory.mktemp("site"))
+    build_site(root, Checker())
+    return root
+
+
+@pytest.fixture
+def root(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "copy", ignore=shutil.ignore_patterns("site"))
+
+
+def faults(root):
+    return [(f.code, f.where) for f in examine(load_settings(root), Checker()).faults]
+
+
+def test_pages_speak_their_language_and_keep_text_as_text(original):
+    english, french = ((original / f"site/{c}/{ID}/index.html").read_text() for c in ("en", "fr"))
+    assert ">75.0%</a>" in english
+    assert ">75,0\u00a0%</a>" in french
+    assert HOSTILE[:8] not in english
+    assert "<b>trial" not in english
+    assert Checker().check(original / f"site/reports/{ID}.zip").verdict == "verified"
+    feed = ElementTree.parse(original / "site/en/feed.xml")
+    assert feed.findtext("{*}entry/{*}summary") == "The new one wins 75.0%."
+
+
+def test_mkdocs_builds_the_same_bytes_and_keeps_them_on_failure(original, root):
+    def mkdocs():
+        line = [sys.executable, "-m", "mkdocs", "build"]
+        return subprocess.run(line, cwd=root, capture_output=True, text=True)
+
+    assert (done := mkdocs()).returncode == 0, done.stderr
+    write_pages(root, "It won 42 games.")
+    assert "typed-figure" in mkdocs().stderr
+    assert files_under(root / "site") == files_under(original / "site")
+
+
+def test_a_late_failure_keeps_the_previous_site(root):
+    (root / "site").mkdir()
+    (root / "site/old").write_text("old")
+    write_pages(root, "[Gone](gone.md)")
+    with pytest.raises(Refusal, match=r"gone\.md.*invalid-site"):
+        build_site(root, Checker())
+    assert files_under(root / "site") == {"old": b"old"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["42%", "&#52;", "４２", "½", "in 2000 games", "![a 42](a.png)", "{{ 42 }}", '{{ "4" ~ "2" }}',
+     "{{ lift.n + 1 }}", "{{ lift.n }}{{ lift.n }}", "{{ lift.n }}%", "{{ 4 | percent }}",
+     "{% for a in wins %}x{% endfor %}", "rule 42%", "4**2**"],
+)  # fmt: skip
+def test_a_typed_figure_is_refused_at_its_line(root, text):
+    write_pages(root, text, "")
+    assert ("typed-figure", f"measures/{ID}/en.md:11") in faults(root)
+
+
+def test_dates_labels_code_and_marks_pass(root):
+    write_pages(
+        root,
+        'Measure 5, v1, 8×8, SHA-256, `42`, 2026-12-25, 3 May 2026, {{ plain("1980") }}, '
+        '{{ quote("42%", source="Smith") }}, {{ groups(wins) }}, {{ lift.p | stated }}.',
+    )
+    found = examine(load_settings(root), Checker()).findings
+    assert [f.code for f in found] == ["marked-figure"] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [("{{ lift.sd }}", "languages-differ"), ("{{ lift.__class__ }}", "unknown-number"),
+     ("<script>a</script>", "invalid-page"), ("`{{ lift.mean }}`", "invalid-page")],
+)  # fmt: skip
+def test_other_faults_of_prose(root, text, code):
+    write_pages(root, text, "")
+    assert (code, f"measures/{ID}/en.md:11") in faults(root)
+
+
+def test_a_measure_and_its_report_need_each_other(root):
+    (root / "data" / ID).rename(root / "data/stray")
+    assert faults(root) == [("report-missing", f"measures/{ID}"), ("measure-missing", "data/stray")]
+
+
+def test_a_stale_measure_and_changed_evidence_stop_the_build(root):
+    with (root / "measures" / ID / "measure.yml").open("a") as file:
+        file.write("  more: {mean: won}\n")
+    next((root / "data" / ID).rglob("rows.csv")).write_text("arm\n")
+    assert {"stale-measure", "hash-mismatch"} <= {code for code, _ in faults(root)}
+
+
+def test_a_draft_shows_its_errors_and_offers_no_report(root, tmp_path):
+    write_pages(root, "{{ lift.maen }}")
+    build_draft(root, Checker(), tmp_path / "draft")
+    page = (tmp_path / f"draft/en/{ID}/index.html").read_text()
+    assert '<mark class="vm-error">There is no number' in page
+    assert "not for publication" in page
+    assert not list((tmp_path / "draft").rglob("*.zip"))
