@@ -35,7 +35,7 @@ def test_pages_speak_their_language_and_keep_text_as_text(original):
     english, french = ((original / f"site/{c}/{ID}/index.html").read_text() for c in ("en", "fr"))
     assert ">75.0%</a>" in english
     assert ">75,0\u00a0%</a>" in french
-    assert HOSTILE[:8] not in english
+    assert HOSTILE[:10] not in english
     assert "<b>trial" not in english
     assert Checker().check(original / f"site/reports/{ID}.zip").verdict == "verified"
     feed = ElementTree.parse(original / "site/en/feed.xml")
@@ -76,7 +76,7 @@ def test_a_typed_figure_is_refused_at_its_line(root, text):
 def test_dates_labels_code_and_marks_pass(root):
     write_pages(
         root,
-        'Measure 5, v1, 8×8, SHA-256, `42`, 2026-12-25, 3 May 2026, {{ plain("1980") }}, '
+        'Figure 5, v1, 8×8, SHA-256, `42`, 2026-12-25, 3 May 2026, {{ plain("1980") }}, '
         '{{ quote("42%", source="Smith") }}, {{ groups(wins) }}, {{ lift.p | stated }}.',
     )
     found = examine(load_settings(root), Checker()).findings

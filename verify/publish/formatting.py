@@ -136,7 +136,9 @@ def spell(number: Number, style: Style, language: Language) -> str:
         if style.affix != "bare":
             shown = _rounded(abs(Fraction(number.value)) * 100, usual_digits(number, style))
             with decimal.localcontext(prec=200):
-                count = round(Decimal(float(min(shown, 1000))), usual_digits(number, style))
+                count = round(
+                    Decimal(float(min(shown, Fraction(1000)))), usual_digits(number, style)
+                )
             one = language.locale.plural_form(count) == "one"
             text += NBSP + words["point" if one else "points"]
     elif _hundredths(number, style):
@@ -154,7 +156,7 @@ def common_style(numbers: Sequence[Number], style: Style) -> Style:
     broken = [n for n in reals if Fraction(n.value).denominator != 1]
     if style.digits is not None or not broken or len(reals) < len(numbers):
         return style
-    digits = usual_digits(max(broken, key=lambda number: abs(number.value)), style)
+    digits = usual_digits(max(broken, key=lambda number: abs(Fraction(number.value))), style)
     return style._replace(digits=digits) if digits < 7 else style
 
 

@@ -67,7 +67,9 @@ def column_of(given: object) -> Column:
 
 
 def main_field(record: Record) -> str:
-    return next((f for f in _MAIN_FIELDS if f in record.numbers), next(iter(record.numbers))) or LONE
+    return (
+        next((f for f in _MAIN_FIELDS if f in record.numbers), next(iter(record.numbers))) or LONE
+    )
 
 
 class Grid:

@@ -23,7 +23,7 @@ from verify.publish.settings import load_settings
 log = logging.getLogger("mkdocs.plugins.verified-measures")
 
 
-class Options(Config):
+class Options(Config):  # type: ignore[no-untyped-call]
     languages = config_options.Type(list, default=["fr", "en"])
     names = config_options.Type(dict, default={})
 

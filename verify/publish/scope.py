@@ -17,6 +17,8 @@ from verify.publish.formatting import Style, interval_style, spell
 from verify.publish.templating import HOME, Language, Templates, as_text
 from verify.publish.typography import typeset
 
+_LARGEST = Fraction(10**300)  # that a chart is given
+
 
 class Block(NamedTuple):
     """HTML that stands alone in its paragraph, and the scripts under assets/ that it needs."""
@@ -38,6 +40,10 @@ def misuse(message: str) -> Refusal:
 
 def level_of(number: Number) -> str:
     return "plan" if number.ground == PLAN else number.ground.level.value
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isnumeric, text)).lstrip("0")
 
 
 def anchor(path: NumberPath) -> str:
@@ -74,11 +80,11 @@ class Scope:
         """The author's text, which may hold no figure but those of `besides`."""
         if not isinstance(text, str):
             raise misuse('Text goes in quotes here, as in "Win rate".')
-        allowed = re.findall(r"\d+", besides)
+        # A claim's name cannot hold a decimal mark, so `gain_05` may be labelled 0.05.
+        spellings = (*re.findall(r"\d+", besides), *re.findall(r"[\d._]+", besides))
+        allowed = {_digits(spelling) for spelling in spellings if re.search(r"\d", spelling)}
         for sighting in figures_in(text, self.language):
-            if f" {' '.join(re.findall(r'[0-9]+', sighting.text)) or '?'} " not in (
-                f" {' '.join(allowed)} "
-            ):
+            if _digits(sighting.text) not in allowed:
                 self.findings.append(
                     codes.TYPED_FIGURE.at(
                         self.where,
@@ -114,7 +120,7 @@ class Scope:
             level = "quoted"
             self.cite(f"{number.name} | stated")
         self.cite(number.name, number, record)
-        value = float(max(-(10**300), min(Fraction(number.value), 10**300)))
+        value = float(max(-_LARGEST, min(Fraction(number.value), _LARGEST)))
         form = f' data-format="{style.code}"' if style.code else ""
         return Markup(
             f'<a class="vm-n" href="{self.link(record)}" data-number="{as_text(number.name)}" '

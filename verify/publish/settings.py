@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import markdown
+import markdown  # type: ignore[import-untyped,unused-ignore]
 import yaml
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
-from mkdocs.utils import yaml_load
+from mkdocs.utils.yaml import yaml_load
 
 from verify.core.findings import brief, suggest
 from verify.host.files import system_errors
@@ -47,7 +47,7 @@ class Settings:
         return url and url.rstrip("/") + "/"
 
     def to_html(self, text: str) -> str:
-        return self.converter.reset().convert(text)
+        return str(self.converter.reset().convert(text))
 
     def for_language(self, language: Language) -> dict[str, Any]:
         """Its paths are relative to the language's folder in the staging tree."""
@@ -97,7 +97,9 @@ def _settle(root: Path, given: dict[str, Any]) -> Settings:
     for key in options.keys() - set(_OPTIONS):
         raise ValueError(f"{PLUGIN} has no option {brief(key)}. {suggest(key, _OPTIONS)}")
     config = merged(defaults, given)
-    config["plugins"] = [{name: value} for name, value in ({"search": {}} | plugins).items()]
+    config["plugins"] = [
+        {name: plugins.get(name, {})} for name in dict.fromkeys(["search", *plugins])
+    ]
     config["hooks"] = [str(root.resolve() / hook) for hook in given.get("hooks", [])]
     for key in _ADDITIVE:
         config[key] = [*defaults.get(key, []), *given.get(key, [])]

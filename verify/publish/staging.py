@@ -41,7 +41,8 @@ def stage(settings: Settings, content: Content, draft: bool = False) -> Tree:
     tree = {f"{SHARED}/{name}": data for name, data in _shared(settings, content, draft).items()}
     for language in settings.languages:
         edition = _Edition(settings, content, language, draft)
-        config = settings.for_language(language) | {"nav": edition.navigation()}
+        config = settings.for_language(language)
+        config["nav"] = edition.navigation()
         config["extra"]["draft"] = language.strings["draft"] if draft else ""
         config["extra"]["links"] = edition.links()
         files = {f"docs/{name}": data for name, data in edition.files().items()}
