@@ -16,7 +16,17 @@ from verify.core.evidence import MemoryFiles
 from verify.core.manifest import read_manifest, write_manifest
 from verify.core.plan import Arm, LabStudy, Plan, SeedRange, SourceStudy
 from verify.core.play import episode_of, play_sequence
-from verify.core.ports import Agent, IllegalAction, Lab, Player, Reading, Result, Source, World
+from verify.core.ports import (
+    Agent,
+    IllegalAction,
+    Lab,
+    Means,
+    Player,
+    Reading,
+    Result,
+    Source,
+    World,
+)
 from verify.core.report import MANIFEST, Report
 from verify.core.rows import Ground, Level, Rows
 from verify.host.checking import Checker, no_progress
@@ -178,7 +188,7 @@ class Built:
     def check(self):
         """Straight through the core, so that a fault shows as itself."""
         c = self.checker
-        means = steps.Means(c.registry, c.prover, c.executor, no_progress)
+        means = Means(c.registry, c.prover, c.executor, no_progress, c.trust)
         return steps.check(MemoryFiles(self.files), means)
 
     def seal(self):

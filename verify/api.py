@@ -4,7 +4,8 @@
 findings, when they cannot start; otherwise they give the check of what they wrote.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace as _replace
 from os import PathLike
 from pathlib import Path
@@ -17,6 +18,7 @@ from verify.core.plan import Json, Plan
 from verify.core.rows import Level
 from verify.core.verified import Checked
 from verify.host.checking import Checker
+from verify.host.notary import Trust
 from verify.host.opening import Foreign, open_path
 
 if TYPE_CHECKING:
@@ -29,13 +31,19 @@ __all__ = [
     "Level",
     "Number",
     "Refusal",
+    "Trust",
     "Verdict",
     "check",
     "import_files",
+    "record",
+    "register",
     "restate",
+    "retract",
+    "reveal",
     "run",
     "run_lab",
     "seal",
+    "sign",
 ]
 
 StrPath = str | PathLike[str]
@@ -48,44 +56,78 @@ def check(path: StrPath, *, checker: Checker | None = None) -> Checked:
 
 def run(measure: StrPath, *, replace: bool = False, checker: Checker | None = None) -> Checked:
     """Runs a measure's plan, and writes its report under data/."""
-    from verify.campaign.running import run_plan
-    from verify.campaign.stating import cited_contents
-    from verify.core.report import CITED
-    from verify.host.files import DiskFiles
+    from verify.campaign.measuring import run_measure
 
-    def work(loaded: "Measure") -> Checked:
-        out, sources = loaded.report_folder, DiskFiles(loaded.files)
-        contents = {name: sources.read(name) for name in sources.sizes}
-        contents |= cited_contents(loaded.claims, [out / CITED, out.parent])
-        return run_plan(
-            loaded.plan,
-            loaded.claims,
-            contents,
-            out,
-            checker or Checker(),
-            replace=replace,
-            own_sources=True,
-        )
-
-    return _on_measure(measure, work)
+    return _checked_in_place(measure, lambda m: run_measure(m, checker or Checker(), replace))
 
 
 def restate(measure: StrPath, *, checker: Checker | None = None) -> Checked:
     """States a measure's changed claims on its existing evidence."""
     from verify.campaign import restating
 
-    return _on_measure(measure, lambda loaded: restating.restate(loaded, checker or Checker()))
+    return _checked_in_place(
+        measure, lambda loaded: restating.restate(loaded, checker or Checker())
+    )
 
 
-def _on_measure(path: StrPath, work: Callable[["Measure"], Checked]) -> Checked:
+def register(measure: StrPath, *, authority: str | None = None) -> tuple[str, list[Finding]]:
+    """Freezes a measure before its run. Gives the registration's hash, and any warnings."""
+    from verify.campaign import registering
+
+    with _loaded(measure) as loaded:
+        return registering.register(loaded, authority)
+
+
+def record(measure: StrPath, *, checker: Checker | None = None) -> str:
+    """Lists a measure's verified report in the ledger as published, and gives its identity."""
+    from verify.campaign import registering
+
+    with _loaded(measure) as loaded:
+        return registering.record(loaded, checker or Checker())
+
+
+def retract(measure: StrPath, *, reason: str) -> None:
+    """Lists a measure's folder in the ledger as retracted."""
+    from verify.campaign import registering
+
+    folder = Path(measure).resolve()
+    folder = folder.parent if folder.is_file() else folder
+    registering.retract(folder.parent.parent, folder.name, reason)
+
+
+def sign(folder: StrPath, *, key: StrPath, checker: Checker | None = None) -> Checked:
+    """Adds an SSH signature to a verified report."""
+    from verify.campaign import attesting
+
+    return attesting.sign(Path(folder), Path(key), checker or Checker())
+
+
+def reveal(
+    folder: StrPath, *, secrets: Sequence[StrPath], checker: Checker | None = None
+) -> Checked:
+    """Adds sealed studies' secrets to a report, for everyone to check."""
+    from verify.campaign import attesting
+
+    return attesting.reveal(Path(folder), [Path(path) for path in secrets], checker or Checker())
+
+
+@contextmanager
+def _loaded(path: StrPath) -> Iterator["Measure"]:
     """Findings about claims are placed in measure.yml, where they can be mended."""
     from verify.measure import load_measure, locate
 
     measure = load_measure(Path(path))
     try:
-        checked = work(measure)
+        yield measure
     except Refusal as refusal:
         raise Refusal(*(locate(measure, finding) for finding in refusal.findings)) from None
+
+
+def _checked_in_place(path: StrPath, work: Callable[["Measure"], Checked]) -> Checked:
+    from verify.measure import locate
+
+    with _loaded(path) as measure:
+        checked = work(measure)
     return _replace(checked, findings=tuple(locate(measure, f) for f in checked.findings))
 
 
@@ -103,34 +145,29 @@ def run_lab(
 ) -> Checked:
     """Runs one agent on consecutive seeds, with the lab's usual claims."""
     from verify.campaign.adhoc import one_arm_study
-    from verify.campaign.running import run_plan
+    from verify.campaign.running import Order, run_plan
 
     rules, study = one_arm_study(
         lab, agent, dict(agent_options or {}), dict(lab_options or {}), first_seed, episodes
     )
-    claims = rules.claims(study)
-    return run_plan(Plan((study,)), claims, {}, Path(out), checker or Checker(), replace=replace)
+    order = Order(Plan((study,)), rules.claims(study))
+    return run_plan(order, Path(out), checker or Checker(), replace=replace)
 
 
 def import_files(
     path: StrPath, *, out: StrPath, replace: bool = False, checker: Checker | None = None
 ) -> Checked:
     """Keeps another tool's files, as they are, in a report."""
-    from verify.campaign.running import WOULD_OVERWRITE, run_plan
+    from verify.campaign.overwriting import WOULD_OVERWRITE
+    from verify.campaign.running import Order, run_plan
 
     if Path(path).resolve().is_relative_to(Path(out).resolve()):
         raise WOULD_OVERWRITE.refusal(str(out), "The files are in this folder. Choose another.")
     foreign = open_path(Path(path))
     if not isinstance(foreign, Foreign):
         raise codes.NOT_RECOGNISED.refusal(str(path), "This is already a report. Copy it instead.")
-    checked = run_plan(
-        foreign.plan,
-        foreign.claims,
-        foreign.contents,
-        Path(out),
-        checker or Checker(),
-        replace=replace,
-    )
+    order = Order(foreign.plan, foreign.claims, foreign.contents)
+    checked = run_plan(order, Path(out), checker or Checker(), replace=replace)
     return _replace(checked, findings=(*checked.findings, *foreign.notices))
 
 

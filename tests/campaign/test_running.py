@@ -5,7 +5,7 @@ import pytest
 
 from tests.builders import assert_finding, checker, dice_report, dice_study, over, rate
 from verify import api
-from verify.campaign.running import run_plan
+from verify.campaign.running import Order, run_plan
 from verify.core.claims import syntax
 from verify.core.findings import Refusal
 from verify.core.plan import Arm, Plan, SeedRange
@@ -21,7 +21,7 @@ def contents(folder):
 
 
 def test_a_run_writes_a_report_that_sha256sum_accepts(tmp_path):
-    checked = run_plan(SCRIPTED, WINS, {}, tmp_path / "r", checker())
+    checked = run_plan(Order(SCRIPTED, WINS), tmp_path / "r", checker())
     assert checked.verdict == "verified"
     assert all(number.stated for number in checked.numbers.values())
     assert [path.name for path in tmp_path.iterdir()] == ["r"]
@@ -33,7 +33,7 @@ def test_a_run_writes_a_report_that_sha256sum_accepts(tmp_path):
 
 def test_a_wrong_claim_does_not_cost_the_evidence(tmp_path):
     checked = run_plan(
-        SCRIPTED, [rate("wins", "won", stated={"k": "99"})], {}, tmp_path / "r", checker()
+        Order(SCRIPTED, [rate("wins", "won", stated={"k": "99"})]), tmp_path / "r", checker()
     )
     assert_finding(checked, "refuted", "stated-mismatch", reason="stated as 99")
     assert (tmp_path / "r" / "episodes" / "0002.jsonl").exists()
@@ -42,12 +42,12 @@ def test_a_wrong_claim_does_not_cost_the_evidence(tmp_path):
 def test_a_run_overwrites_only_what_it_can_make_again(tmp_path):
     out = tmp_path / "r"
     for _ in range(2):
-        assert run_plan(SCRIPTED, WINS, {}, out, checker()).verified
+        assert run_plan(Order(SCRIPTED, WINS), out, checker()).verified
     (out / "my notes.txt").write_text("precious")
     with pytest.raises(Refusal, match="would not give back"):
-        run_plan(SCRIPTED, WINS, {}, out, checker())
+        run_plan(Order(SCRIPTED, WINS), out, checker())
     with pytest.raises(Refusal, match="not a report"):
-        run_plan(SCRIPTED, WINS, {}, tmp_path, checker(), replace=True)
+        run_plan(Order(SCRIPTED, WINS), tmp_path, checker(), replace=True)
     assert (out / "my notes.txt").read_text() == "precious"
 
 
@@ -77,7 +77,7 @@ class Visitor(OutsideAgent, OutsidePlayer):
 def visit(visitor, out, count=5, **settings):
     study = dice_study(arms=(Arm("v", "visitor.v1"),), seeds=(SeedRange(0, count),))
     claims = [*WINS, over(syntax.Sum, "tries", "tries")]
-    return run_plan(Plan((study,)), claims, {}, out, checker(visitor), **settings)
+    return run_plan(Order(Plan((study,)), claims), out, checker(visitor), **settings)
 
 
 def test_an_interrupted_run_resumes_and_never_retries_the_lost_episode(tmp_path):
@@ -89,7 +89,7 @@ def test_an_interrupted_run_resumes_and_never_retries_the_lost_episode(tmp_path)
     assert not out.exists()
     with pytest.raises(Refusal, match="unfinished run of another plan"):
         visit(Visitor(), out, count=6)
-    with (tmp_path / ".r.run" / "journal-0000.jsonl").open("ab") as journal:
+    with next((tmp_path / ".r.run").glob("journal-*")).open("ab") as journal:
         journal.write(b'{"id":"cut sho')
 
     checked = visit(Visitor("cheat", "fair"), out)

@@ -114,7 +114,7 @@ def test_a_measure_cites_another_and_carries_it(measure, tmp_path):
     first = verify(tmp_path / "data" / "2026-01-02-small", "--json").report
     second = tmp_path / "measures" / "2026-01-03-later" / "measure.yml"
     second.parent.mkdir()
-    second.write_text(MEASURE + f"  before: {{cite: wins.k, report: '{first['sha256']}'}}\n")
+    second.write_text(MEASURE + f"  before: {{cite: '{first['sha256']}', number: wins.k}}\n")
     assert verify("run", second).status == 0
     shutil.rmtree(tmp_path / "data" / "2026-01-02-small")
     numbers = verify("restate", second, "--json").report["numbers"]

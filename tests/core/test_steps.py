@@ -37,7 +37,9 @@ def test_refuted_wins_then_unreadable_then_incomplete():
 def test_only_a_check_makes_a_verified_report():
     good = dice_report().check().verified
     with pytest.raises(TypeError, match="only come from checking"):
-        VerifiedReport(good.sha256, good.report, good.records, (), good.files, object())
+        VerifiedReport(
+            good.sha256, good.report, good.records, (), good.files, good.standing, object()
+        )
     assert steps.failed([codes.LITTER.at("", "")]).verdict == "incomplete"
 
 

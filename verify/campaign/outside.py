@@ -78,7 +78,7 @@ def _play(lab: Lab, world: World, player: OutsidePlayer, trial: Trial) -> tuple[
 
 
 def record_outside(
-    shard: Shard, registry: Registry, work: Path, advance: Callable[[int], None]
+    shard: Shard, registry: Registry, journal_file: Path, advance: Callable[[int], None]
 ) -> tuple[bytes, bytes]:
     """The shard's episodes file, and its costs file."""
     lab, agent = schedule.adapters(shard.study, shard.arm, registry)
@@ -86,7 +86,7 @@ def record_outside(
         raise TypeError(f"{agent.id} is not scripted, so it must be an OutsideAgent")
     agent.prepare(shard.arm.options)
     options = shard.study.world_options(shard.arm)
-    journal = _Journal(work / f"journal-{shard.number:04}.jsonl")
+    journal = _Journal(journal_file)
     world, episodes, accounts = None, [], []
     for trial in shard.trials():
         world = lab.world(options, trial, world if trial.game else None)

@@ -1,10 +1,13 @@
-"""Playing a plan's episodes into files. Finished shards are kept, so a run can resume."""
+"""Playing a plan's episodes. Each finished shard is kept, so a run can resume or go on a stage."""
 
+import os
+import shutil
+from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 
 from verify.campaign.outside import record_outside
 from verify.core import lines, schedule
-from verify.core.plan import Plan
 from verify.core.play import episode_of, play_scripted
 from verify.core.ports import Registry
 from verify.core.schedule import Shard
@@ -23,15 +26,21 @@ def _play_shard(task: tuple[Shard, Registry]) -> bytes:
     )
 
 
-def record(plan: Plan, work: Path, report: Path, checker: Checker) -> None:
-    """Writes the episodes under `report`; `work` holds what is not part of it."""
-    shards = schedule.shards(plan)
+def _kept(work: Path, shard: Shard, part: str) -> Path:
+    """Not named by the shard's number, which moves when a stage is added."""
+    arm = sha256(f"{shard.study.name}/{shard.arm.name}".encode()).hexdigest()[:16]
+    end = "" if part == "journal" else f"-{shard.stop}"
+    return work / f"{part}-{arm}-{shard.start}{end}.jsonl"
+
+
+def record(shards: Sequence[Shard], work: Path, folder: Path, checker: Checker) -> None:
+    """Puts the shards' files under `folder`, playing those that `work` does not hold yet."""
     total = sum(shard.size for shard in shards)
     scripted: list[Shard] = []
     outside: list[Shard] = []
     done = 0
     for shard in shards:
-        if (report / shard.file).exists():
+        if _kept(work, shard, "episodes").exists():
             done += shard.size
         else:
             _, agent = schedule.adapters(shard.study, shard.arm, checker.registry)
@@ -44,9 +53,22 @@ def record(plan: Plan, work: Path, report: Path, checker: Checker) -> None:
 
     tasks = ((shard, checker.registry) for shard in scripted)
     for shard, data in zip(scripted, checker.executor.map(_play_shard, tasks), strict=True):
-        write_file(report / shard.file, data, work / "draft")
+        write_file(_kept(work, shard, "episodes"), data)
         advance(shard.size)
     for shard in outside:
-        episodes, costs = record_outside(shard, checker.registry, work, advance)
-        write_file(report / shard.costs_file, costs, work / "draft")
-        write_file(report / shard.file, episodes, work / "draft")
+        journal = _kept(work, shard, "journal")
+        episodes, costs = record_outside(shard, checker.registry, journal, advance)
+        write_file(_kept(work, shard, "costs"), costs)
+        write_file(_kept(work, shard, "episodes"), episodes)
+    for shard in shards:
+        for part, name in (("episodes", shard.file), ("costs", shard.costs_file)):
+            if (kept := _kept(work, shard, part)).exists():
+                _place(kept, folder / name)
+
+
+def _place(kept: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(kept, target)
+    except OSError:  # not every file system has links
+        shutil.copyfile(kept, target)

@@ -4,42 +4,85 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from verify.campaign import overwriting
+from verify.campaign.provenance import provenance, today
 from verify.campaign.stating import cited_contents, with_every_value, write_report
 from verify.core import codes
 from verify.core.evidence import entry_for
 from verify.core.findings import Refusal
 from verify.core.manifest import manifest_bytes, read_manifest
+from verify.core.protocol.syntax import CORRECTED
 from verify.core.report import CITED, MANIFEST
 from verify.core.verified import Checked
 from verify.host.atomic import replacing, write_file
 from verify.host.checking import Checker
-from verify.host.files import report_folder
+from verify.host.files import DiskFiles, report_folder
+from verify.host.notary import SIGNATURES
 from verify.measure import Measure, staleness
+from verify.measure.ledger import Ledger
+from verify.measure.stale import as_run
+
+
+class _Unchanged(Exception):
+    pass
 
 
 def restate(measure: Measure, checker: Checker) -> Checked:
-    """The report is replaced only by one that verifies."""
-    out: Path = measure.report_folder
+    """The report is replaced only by one that verifies.
+
+    A correction with no report yet starts from the evidence of the one that it corrects.
+    """
+    out = origin = measure.report_folder
     if not (out / MANIFEST).is_file():
-        raise codes.NOT_READABLE.refusal(str(out), "There is no report yet. Use `verify run`.")
-    with replacing(out) as draft:
-        files = report_folder(out)
-        earlier = read_manifest(manifest_bytes(files))
-        cited = cited_contents(measure.claims, [out / CITED, out.parent])
-        # The evidence keeps its listed hashes, so that restating never seals an edit.
-        listed = {name: e for name, e in earlier.files.items() if not name.startswith(CITED)}
-        listed |= {name: entry_for(data) for name, data in cited.items()}
-        report = replace(earlier, claims=tuple(measure.claims), files=dict(sorted(listed.items())))
-        if stale := staleness(measure, report):
-            raise Refusal(*stale)
-        for name in files.sizes:
-            if not (name.startswith(CITED) and name in earlier.files):
-                write_file(draft / name, files.read(name))
-        for name, data in cited.items():
-            write_file(draft / name, data)
-        write_report(draft, report)
-        checked = checker.check(draft)
-        if not checked.verified:
-            raise Refusal(*checked.findings)
-        write_report(draft, with_every_value(report, checked.records))
+        if CORRECTED not in measure.files:
+            raise codes.NOT_READABLE.refusal(str(out), "There is no report yet. Use `verify run`.")
+        overwriting.irreplaceable(out, checker.registry, own_sources=False)
+        origin = measure.files[CORRECTED].parent
+    try:
+        with replacing(out) as draft:
+            _write_restated(measure, origin, draft, checker)
+    except _Unchanged:
+        pass
     return checker.check(out)
+
+
+def _write_restated(measure: Measure, origin: Path, draft: Path, checker: Checker) -> None:
+    out, files = measure.report_folder, report_folder(origin)
+    earlier = read_manifest(manifest_bytes(files))
+    fresh = cited_contents(measure.claims, [origin / CITED, out.parent])
+    if CORRECTED in measure.files:
+        fresh[CORRECTED] = DiskFiles(measure.files).read(CORRECTED)
+    # The evidence keeps its listed hashes, so that restating never seals an edit.
+    dropped = {name for name in earlier.files if name.startswith((CITED, CORRECTED))}
+    listed = {name: entry for name, entry in earlier.files.items() if name not in dropped}
+    listed |= {name: entry_for(data) for name, data in fresh.items()}
+    report = replace(
+        earlier,
+        claims=as_run(measure, earlier)[1],
+        protocol=measure.design.stored,
+        files=dict(sorted(listed.items())),
+    )
+    if origin != out:
+        report = replace(report, date=today(), provenance=provenance(measure.folder))
+    if stale := staleness(measure, report):
+        raise Refusal(*stale)
+    signatures = {name for name in files.sizes if name.startswith(SIGNATURES)}
+    for name in files.sizes.keys() - dropped - signatures:
+        write_file(draft / name, files.read(name))
+    for name, data in fresh.items():
+        write_file(draft / name, data)
+    write_report(draft, report)
+    checked = checker.check(draft)
+    if not checked.verified:
+        raise Refusal(*checked.findings)
+    report = with_every_value(report, checked.records)
+    if origin == out:
+        if report == earlier:
+            raise _Unchanged
+        if Ledger(measure.root).find(measure.id, "published"):
+            raise overwriting.published(out)
+        if signatures:
+            raise overwriting.WOULD_OVERWRITE.refusal(
+                str(out / SIGNATURES), "Restating would void these. Move them away, and sign again."
+            )
+    write_report(draft, report)

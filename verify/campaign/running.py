@@ -1,81 +1,138 @@
-"""Running a plan, and writing its report."""
+"""Running a plan, stage by stage, and writing its report."""
 
-import datetime
 import shutil
 from collections.abc import Mapping, Sequence
-from hashlib import sha256
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
-from verify.campaign.provenance import provenance
+from verify.campaign import overwriting
+from verify.campaign.overwriting import WOULD_OVERWRITE
+from verify.campaign.provenance import provenance, today
 from verify.campaign.recording import record
+from verify.campaign.sealed import run_sealed, unsealed
 from verify.campaign.sealing import listing
 from verify.campaign.stating import with_every_value, write_report
 from verify.core import schedule
 from verify.core.claims.syntax import Claim
-from verify.core.findings import Code, Refusal, Verdict
+from verify.core.findings import Refusal
 from verify.core.manifest import read_manifest, write_manifest
 from verify.core.plan import LabStudy, Plan
-from verify.core.ports import Registry
-from verify.core.report import ATTACHMENTS, ATTESTATIONS, CITED, MANIFEST, Report, is_litter
+from verify.core.protocol import stages
+from verify.core.protocol.registration import departures, lateness, read_registration
+from verify.core.protocol.syntax import REGISTRATION, SCORES, Gate, Protocol
+from verify.core.report import Report
 from verify.core.verified import Checked
 from verify.host.atomic import beside, locked, swap_in, write_file
 from verify.host.checking import Checker
 from verify.host.files import report_folder, system_errors
-
-WOULD_OVERWRITE = Code(
-    "would-overwrite", Verdict.UNREADABLE, "Writing there would lose something that is there."
-)
+from verify.host.vault import by_commitment, sealed_studies
 
 
-def run_plan(
-    plan: Plan,
-    claims: Sequence[Claim],
-    contents: Mapping[str, bytes],
-    out: Path,
-    checker: Checker,
-    *,
-    replace: bool = False,
-    own_sources: bool = False,
-) -> Checked:
-    """Writes the report whatever its claims come to, so that no evidence is lost, and checks it.
+@dataclass(frozen=True)
+class Order:
+    """A report to be made."""
 
-    `contents` are the files that it keeps as given. With `own_sources`, those in an earlier
-    report at `out` are known to be older copies of them.
-    """
-    # Through the same reader as any report, before any time is spent on it.
-    report = read_manifest(write_manifest(Report("report.v1", None, plan, tuple(claims), {}, {})))
-    labs = [study for study in report.plan.studies if isinstance(study, LabStudy)]
-    schedule.shards(report.plan)
-    if flaws := [flaw for study in labs for flaw in schedule.review(study, checker.registry)]:
-        raise Refusal(*flaws)
+    plan: Plan
+    claims: Sequence[Claim]
+    contents: Mapping[str, bytes] = field(default_factory=dict)  # files kept as given
+    protocol: Protocol = field(default_factory=Protocol)
+    own_sources: bool = False  # an earlier report's source files are older copies of these
+    published: bool = False  # an earlier report may be confirmed, never replaced
 
+
+def run_plan(order: Order, out: Path, checker: Checker, *, replace: bool = False) -> Checked:
+    """Writes the report whatever its claims come to, so that no evidence is lost, and checks it."""
+    whole, gates = _reviewed(order, checker)
     with locked(out), system_errors(out):
-        replaced = _make_way(out, checker.registry, replace, own_sources)
-        work = _work_folder(out, labs, replace)
-        draft = work / "report"
-        record(report.plan, work, draft, checker)
-        for kept in ("sources", CITED):
-            shutil.rmtree(draft / kept, ignore_errors=True)
-        for name, data in contents.items():
-            write_file(draft / name, data, work / "draft")
-        report = msgspec.structs.replace(
-            report,
-            date=datetime.datetime.now(datetime.UTC).date(),
-            provenance=provenance(work.parent) | ({"replaces": replaced} if replaced else {}),
-            files=listing(report_folder(draft)),
-        )
-        write_report(draft, report, work / "draft")
-        write_report(draft, with_every_value(report, checker.check(draft).records), work / "draft")
-        swap_in(draft, out)
+        if replaced := overwriting.irreplaceable(out, checker.registry, order.own_sources):
+            if order.published:
+                raise overwriting.published(out)
+            if not replace:
+                raise WOULD_OVERWRITE.refusal(
+                    str(out),
+                    "The report here holds files that running again would not give back. Write "
+                    "elsewhere, use `verify restate` if only claims changed, or pass --replace.",
+                )
+        work = _work_folder(out, whole.plan, replace)
+        facts = provenance(work.parent) | ({"replaces": replaced} if replaced else {})
+        whole = msgspec.structs.replace(whole, provenance=facts)
+        report, checked = _draft(whole, gates, order.contents, work, checker)
+        while gates and _opens(gates[0], checked):
+            gates = gates[1:]
+            report, checked = _draft(whole, gates, order.contents, work, checker)
+        report = with_every_value(report, checked.records)
+        if replaced or not overwriting.is_same_report(out, report):
+            if order.published:
+                shutil.rmtree(work)
+                raise overwriting.published(out)
+            write_report(work / "report", report)
+            swap_in(work / "report", out)
         shutil.rmtree(work)
     return checker.check(out)
 
 
-def _work_folder(out: Path, labs: Sequence[LabStudy], replace: bool) -> Path:
+def _reviewed(order: Order, checker: Checker) -> tuple[Report, tuple[Gate, ...]]:
+    """Whatever would sink the report is found before any time is spent on it."""
+    planned = Report("report.v1", today(), order.plan, tuple(order.claims), {}, {}, order.protocol)
+    report = read_manifest(write_manifest(planned))
+    schedule.shards(report.plan)
+    labs = [study for study in report.plan.studies if isinstance(study, LabStudy)]
+    flaws = [flaw for study in labs for flaw in schedule.review(study, checker.registry)]
+    for study in sealed_studies(report.plan.studies):
+        unsealed(study, by_commitment(checker.secrets), checker.registry)
+    registration = None
+    if REGISTRATION in order.contents:
+        registration = read_registration(order.contents[REGISTRATION])
+        flaws += departures(report, registration, (), complete=False)
+    if flaws := [*flaws, *lateness(report, registration, None)]:
+        raise Refusal(*flaws)
+    return report, registration.gates if registration else ()
+
+
+def _opens(gate: Gate, checked: Checked) -> bool:
+    try:
+        return stages.is_open(gate, checked.records)
+    except Refusal:
+        return False  # the report is written as far as it got, and its check says why
+
+
+def _draft(
+    whole: Report,
+    closed: Sequence[Gate],
+    contents: Mapping[str, bytes],
+    work: Path,
+    checker: Checker,
+) -> tuple[Report, Checked]:
+    """The report as far as some gates, written under `work`."""
+    draft = work / "report"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    plan = stages.plan_without(whole.plan, closed)
+    record(schedule.shards(plan), work, draft, checker)
+    for study in sealed_studies(plan.studies):
+        scores = run_sealed(study, by_commitment(checker.secrets), work, checker)
+        write_file(draft / study.folder / SCORES, scores)
+    skipped = tuple(f"sources/{s.name}/" for s in whole.plan.studies if s not in plan.studies)
+    for name, data in contents.items():
+        if not name.startswith(skipped):
+            write_file(draft / name, data)
+    report = msgspec.structs.replace(
+        whole,
+        date=today(),
+        plan=plan,
+        claims=stages.claims_within(whole.claims, plan) if closed else whole.claims,
+        files=listing(report_folder(draft)),
+    )
+    write_report(draft, report)
+    return report, checker.check(draft)
+
+
+def _work_folder(out: Path, plan: Plan, replace: bool) -> Path:
     """Where the run is written, and where one that was cut short takes up again."""
-    work, planned = beside(out, "run"), msgspec.json.encode(labs, order="sorted")
+    played = [*(s for s in plan.studies if isinstance(s, LabStudy)), *sealed_studies(plan.studies)]
+    work, planned = beside(out, "run"), msgspec.json.encode(played, order="sorted")
     note = work / "studies.json"
     if note.exists() and note.read_bytes() != planned:
         if any(path.stat().st_size for path in work.glob("journal-*")) and not replace:
@@ -85,40 +142,5 @@ def _work_folder(out: Path, labs: Sequence[LabStudy], replace: bool) -> Path:
                 "or pass --replace to discard its episodes.",
             )
         shutil.rmtree(work)
-    (work / "report").mkdir(parents=True, exist_ok=True)
     write_file(note, planned)
     return work
-
-
-def _make_way(out: Path, registry: Registry, replace: bool, own_sources: bool) -> str | None:
-    """The identity of a report at `out` that cannot be made again, and may go all the same."""
-    if not out.exists() or (out.is_dir() and all(is_litter(p.name) for p in out.iterdir())):
-        return None
-    if not (out / MANIFEST).is_file():
-        raise WOULD_OVERWRITE.refusal(
-            str(out), "Something that is not a report is here. Choose a new or empty folder."
-        )
-    files = report_folder(out)
-    manifest = files.read(MANIFEST)
-    try:
-        earlier = read_manifest(manifest)
-        remakable = (
-            all(
-                all(schedule.adapters(study, arm, registry)[1].scripted for arm in study.arms)
-                if isinstance(study, LabStudy)
-                else own_sources
-                for study in earlier.plan.studies
-            )
-            and listing(files).keys() <= earlier.files.keys()
-        )
-    except Refusal:
-        remakable = False
-    if remakable and not any(name.startswith((ATTESTATIONS, ATTACHMENTS)) for name in files.sizes):
-        return None
-    if not replace:
-        raise WOULD_OVERWRITE.refusal(
-            str(out),
-            "The report here holds files that running again would not give back. Write elsewhere, "
-            "use `verify restate` if only the claims changed, or pass --replace.",
-        )
-    return sha256(manifest).hexdigest()

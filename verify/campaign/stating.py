@@ -1,7 +1,6 @@
 """Writing report.json, with every value stated."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from hashlib import sha256
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,7 +14,8 @@ from verify.core.manifest import claim_place, write_manifest
 from verify.core.numbers import Record
 from verify.core.report import CITED, MANIFEST, SUMS, FileEntry, Report, is_litter
 from verify.host.atomic import write_file
-from verify.host.files import report_folder, system_errors
+from verify.host.files import report_folder
+from verify.host.shelf import find_report
 
 
 def with_every_value(report: Report, records: Iterable[Record]) -> Report:
@@ -36,28 +36,19 @@ def write_index(
     write_file(folder / MANIFEST, manifest, draft)
 
 
-def write_report(folder: Path, report: Report, draft: Path | None = None) -> None:
-    write_index(folder, write_manifest(report), report.files, draft)
+def write_report(folder: Path, report: Report) -> None:
+    write_index(folder, write_manifest(report), report.files)
 
 
-def cited_contents(claims: Sequence[Claim], shelves: Iterable[Path]) -> dict[str, bytes]:
+def cited_contents(claims: Sequence[Claim], shelves: Sequence[Path]) -> dict[str, bytes]:
     """The files of each cited report, found by its hash among the folders on some shelves."""
-    wanted = {claim.report: claim.name for claim in claims if isinstance(claim, Cite)}
     contents: dict[str, bytes] = {}
-    for manifest in (path for shelf in shelves for path in sorted(shelf.glob(f"*/{MANIFEST}"))):
-        if not wanted:
-            break
-        with system_errors(manifest):
-            identity = sha256(manifest.read_bytes()).hexdigest()
-        if wanted.pop(identity, None):
-            files = report_folder(manifest.parent)
-            contents |= {
-                f"{CITED}{identity}/{name}": files.read(name)
-                for name in files.sizes
-                if not is_litter(name)
-            }
-    for identity, name in wanted.items():
-        raise codes.INVALID_CLAIM.refusal(
-            claim_place(name), f"No report under data/ has the SHA-256 {identity}. Put it there."
-        )
+    for identity, name in {c.report: c.name for c in claims if isinstance(c, Cite)}.items():
+        if (folder := find_report(identity, shelves)) is None:
+            raise codes.INVALID_CLAIM.refusal(
+                claim_place(name), f"No report under data/ is {identity}. Put it there."
+            )
+        files = report_folder(folder)
+        names = (name for name in files.sizes if not is_litter(name))
+        contents |= {f"{CITED}{identity}/{name}": files.read(name) for name in names}
     return contents

@@ -19,6 +19,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Replace = Annotated[
     bool, typer.Option("--replace", help="Write over a report that cannot be made again.")
 ]
+MeasureName = Annotated[str, typer.Argument(metavar="MEASURE", help="Its folder or its name.")]
+Secrets = Annotated[
+    list[Path] | None, typer.Option("--secret", metavar="DIR", help="A sealed study's secret.")
+]
 
 _DATE_WIDTH = len("2026-12-25-")
 _QUIET_SECONDS = 1
@@ -62,9 +66,9 @@ def _confirm(question: str) -> bool:
     return typer.confirm(question, default=True, err=True)
 
 
-def checker() -> Checker:
+def checker(secrets: Sequence[Path] | None = None) -> Checker:
     progress = ProgressLine()
-    return Checker(prover=_AskingProver(progress), progress=progress)
+    return Checker(prover=_AskingProver(progress), progress=progress, secrets=tuple(secrets or ()))
 
 
 def conclude(results: output.Results, as_json: bool) -> NoReturn:

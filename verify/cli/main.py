@@ -17,7 +17,10 @@ USAGE = Code("usage", Verdict.UNREADABLE, "The command line is wrong.")
 INTERRUPTED = Code("interrupted", Verdict.INCOMPLETE, "The command was stopped before its end.")
 
 # Each is the function `command` of the module of that name, loaded only when it is asked for.
-COMMANDS = ("check", "run", "restate", "import", "seal", "build", "serve", "schema")
+COMMANDS = (
+    "check", "run", "restate", "import", "seal", "build", "serve", "schema",
+    "register", "record", "retract", "ledger", "sign", "secret", "reveal",
+)  # fmt: skip
 
 
 def _overview(

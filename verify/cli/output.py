@@ -9,7 +9,9 @@ from typing import TextIO
 
 import typer
 
+from verify.cli import standing
 from verify.core.claims.stated import spell
+from verify.core.claims.syntax import Decision
 from verify.core.findings import Finding, Verdict
 from verify.core.numbers import Number, Record, number_name
 from verify.core.plan import Json
@@ -73,6 +75,7 @@ def print_json(results: Results) -> None:
                 {"code": f.code, "where": f.where or path, "message": f.message}
                 for f in checked.findings
             ],
+            "protocol": standing.as_json(checked),
         }
         for path, checked in results
     ]
@@ -110,6 +113,8 @@ def _record_line(record: Record) -> str:
     numbers = record.numbers
     if "" in numbers:
         return _shown(numbers[""])
+    if isinstance(record.claim, Decision):
+        return "  ".join(f"{printable(step)}={_shown(passed)}" for step, passed in numbers.items())
     fields = [field for field in _HEADLINE if field in numbers] or list(numbers)
     if "errored" in numbers and numbers["errored"].value:
         fields += ["rows", "errored"]
@@ -148,4 +153,5 @@ def print_summary(path: str, checked: Checked) -> None:
         typer.echo("  ~: an estimate from seeded draws.")
     if checked.verified and checked.verified.proved:
         typer.echo(f"  The kernel accepted {len(checked.verified.proved)} certificates.")
-    typer.echo("  The author chose the plan, and nothing independent dates it.")
+    for line in standing.sentences(checked):
+        typer.echo(f"  {printable(line)}")

@@ -1,13 +1,11 @@
-from typing import Annotated
 
-import typer
 
 from verify import api
-from verify.cli.common import AsJson, checker, conclude, find_measure, report_of
+from verify.cli.common import AsJson, MeasureName, checker, conclude, find_measure, report_of
 
 
 def command(
-    measure: Annotated[str, typer.Argument(help="A measure's folder or name.")],
+    measure: MeasureName,
     as_json: AsJson = False,
 ) -> None:
     """State a measure's changed claims on its existing evidence."""

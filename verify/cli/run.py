@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from verify import api
-from verify.cli.common import AsJson, Replace, checker, conclude, find_measure, report_of
+from verify.cli.common import AsJson, Replace, Secrets, checker, conclude, find_measure, report_of
 from verify.host.registry import REGISTRY, newest
 
 
@@ -28,6 +28,7 @@ def command(
     first_seed: Annotated[int | None, typer.Option(min=0, help="0 unless given.")] = None,
     lab_option: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE")] = None,
     agent_option: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE")] = None,
+    secrets: Secrets = None,
     replace: Replace = False,
     as_json: AsJson = False,
 ) -> None:
@@ -35,7 +36,7 @@ def command(
     for_lab = (agent, command, episodes, out, first_seed, lab_option or None, agent_option or None)
     if all(given is None for given in for_lab) and not _is_lab(target):
         measure = find_measure(target)
-        checked = api.run(measure, replace=replace, checker=checker())
+        checked = api.run(measure, replace=replace, checker=checker(secrets))
         conclude([(report_of(measure), checked)], as_json)
     if (agent is None) == (command is None) or episodes is None or out is None:
         raise typer.BadParameter(

@@ -50,6 +50,12 @@ REPEATED_UNIT = Code("repeated-unit", _UNREADABLE, "A method needs independent r
 UNPAIRED_UNIT = Code("unpaired-unit", _UNREADABLE, "A paired test lacks one side of a pair.")
 MISSING_VALUE = Code("missing-value", _UNREADABLE, "The plan does not say what an error counts as.")
 POOLED = Code("pooled-experiments", _REFUTED, "A claim pools rows of different experiments.")
+POOLED_PROFILES = Code("pooled-profiles", _REFUTED, "A claim pools runs of one arm that differ.")
+UNEQUAL_BUDGETS = Code("unequal-budgets", _REFUTED, "A test compares arms at unequal budgets.")
+AGAINST_RULE = Code("decision-against-rule", _REFUTED, "A stated decision is not its rule's.")
+SATURATED = Code("bench-saturated", _NOTICE, "Every arm of a test nearly always succeeds.")
+HOPELESS = Code("bench-hopeless", _NOTICE, "Every arm of a test nearly always fails.")
+TOO_SMALL = Code("test-too-small", _NOTICE, "A test has too few units ever to reach p <= 0.05.")
 TOO_CLOSE = Code("too-close-to-call", _INCOMPLETE, "An irrational value is at its threshold.")
 NOTHING_TO_CHECK = Code("nothing-to-check", _INCOMPLETE, "No number rests on evidence.")
 

@@ -33,6 +33,9 @@ class Finding(Struct, frozen=True):
     message: str
     verdict: Verdict
 
+    def within(self, folder: str) -> "Finding":
+        return Finding(self.code, folder + self.where, self.message, self.verdict)
+
 
 class Refusal(Exception):
     """Work that cannot go on, with the findings that say why."""

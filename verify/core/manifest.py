@@ -42,7 +42,7 @@ def manifest_bytes(files: Files) -> bytes:
 
 def read_manifest(data: bytes) -> Report:
     tree = strictjson.load(data, MANIFEST)
-    if unknown := list(_unknown_ids(tree)):
+    if unknown := list(unknown_ids(tree, MANIFEST, FORMAT)):
         raise Refusal(*unknown)
     report = strictjson.shaped(tree, Report, MANIFEST)
     if findings := list(_bad_names(report)):
@@ -50,7 +50,7 @@ def read_manifest(data: bytes) -> Report:
     return report
 
 
-def _unknown_ids(tree: Json) -> Iterator[Finding]:
+def unknown_ids(tree: Json, where: str, format: str) -> Iterator[Finding]:
     """A well-formed id that we lack may come from a newer version, so it is not `malformed`."""
 
     def get(node: Json, key: str) -> Json:
@@ -60,14 +60,14 @@ def _unknown_ids(tree: Json) -> Iterator[Finding]:
         return [get(node, key) for node in nodes] if isinstance(nodes, list) else []
 
     for what, ids, known in (
-        ("format", [get(tree, "format")], {FORMAT}),
+        ("format", [get(tree, "format")], {format}),
         ("kind of study", each(get(get(tree, "plan"), "studies"), "kind"), _STUDY_KINDS),
         ("claim operator", each(get(tree, "claims"), "op"), _OPERATORS),
     ):
         for id in ids:
             if isinstance(id, str) and _VERSIONED.fullmatch(id) and id not in known:
                 yield codes.UNKNOWN_ID.at(
-                    MANIFEST, f"The {what} {id} is unknown here. Upgrade verified-measures."
+                    where, f"The {what} {id} is unknown here. Upgrade verified-measures."
                 )
 
 

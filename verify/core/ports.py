@@ -11,6 +11,7 @@ from verify.core.certificates import Certificate
 from verify.core.claims.syntax import Claim
 from verify.core.findings import Finding, brief
 from verify.core.plan import Arm, Json, LabStudy, Options, SourceStudy
+from verify.core.protocol.standing import Attested
 from verify.core.report import Status
 from verify.core.rows import Rows
 
@@ -133,6 +134,10 @@ class Lab(Adapter):
         """Names the experiment. No claim may pool rows from two."""
         return ""
 
+    def budget(self, options: Options) -> str:
+        """Names what a player may spend. No test may compare rows that differ in it."""
+        return ""
+
     def review(self, study: LabStudy) -> Iterable[Finding]:
         """What is wrong with a study as a whole, such as a seed that names no world."""
         return ()
@@ -210,6 +215,11 @@ class Prover(Protocol):
         """
 
 
+class Notary(Protocol):
+    def examine(self, report: Files) -> Attested:
+        """The signatures and the timestamp under `attestations/`, and what is wrong with them."""
+
+
 class Executor(Protocol):
     def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
         """Results in the order of the tasks, which are taken only a few ahead."""
@@ -217,3 +227,13 @@ class Executor(Protocol):
 
 # What is being done, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
+
+
+class Means(Struct, frozen=True):
+    """What the host lends to a check. None of it can switch a step off."""
+
+    registry: Registry
+    prover: Prover
+    executor: Executor
+    progress: Progress
+    notary: Notary

@@ -9,7 +9,18 @@ from verify.core.findings import Finding, Refusal, brief
 from verify.core.limits import LIMITS
 from verify.core.plan import Json
 from verify.core.play import play_scripted, replay
-from verify.core.ports import Agent, Lab, Obligation, Played, Reading, Registry, Result, Trial
+from verify.core.ports import (
+    Agent,
+    Files,
+    Lab,
+    Means,
+    Obligation,
+    Played,
+    Reading,
+    Registry,
+    Result,
+    Trial,
+)
 from verify.core.report import Episode
 from verify.core.roll import Filed, call_roll
 from verify.core.schedule import Shard, adapters
@@ -24,6 +35,34 @@ class ShardTask(Struct, frozen=True):
     episodes: bytes
     costs: bytes | None
     registry: Registry
+
+
+def check_shards(
+    shards: Sequence[Shard], files: Files, means: Means
+) -> Iterator[tuple[Shard, Reading]]:
+    """One reading for each shard. One without rows always has a finding that says why."""
+    sent: list[Shard] = []
+    unread: list[tuple[Shard, Reading]] = []
+
+    def tasks() -> Iterator[ShardTask]:
+        for shard in shards:
+            try:
+                episodes = files.read(shard.file)
+                costs = files.read(shard.costs_file) if shard.costs_file in files.sizes else None
+            except Refusal as refusal:
+                unread.append((shard, Reading((), findings=refusal.findings)))
+                continue
+            sent.append(shard)
+            yield ShardTask(shard, episodes, costs, means.registry)
+
+    answered, done, total = 0, 0, sum(shard.size for shard in shards)
+    for answered, reading in enumerate(means.executor.map(check_shard, tasks()), 1):
+        done += sent[answered - 1].size
+        means.progress("Replaying episodes", done, total)
+        yield sent[answered - 1], reading
+    yield from unread
+    if answered + len(unread) != len(shards):
+        raise RuntimeError("the executor lost a shard")
 
 
 def check_shard(task: ShardTask) -> Reading:

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from verify.core.claims.syntax import Claim
 from verify.core.plan import Json, Node, Plan, Seed, Sha256
+from verify.core.protocol.syntax import Protocol
 
 FORMAT = "report.v1"
 MANIFEST = "report.json"
@@ -36,6 +37,7 @@ class Report(Node, frozen=True):
     claims: Annotated[tuple[Claim, ...], Meta(max_length=10_000)]
     provenance: dict[str, Json]  # the author's word: never checked, never a number
     files: dict[str, FileEntry]
+    protocol: Protocol = Protocol()
 
 
 class Episode(Node, frozen=True):

@@ -10,7 +10,9 @@ from msgspec import Struct
 Cell = bool | int | Fraction | str | None
 
 # They say which row it is, so using one does not lower a number's level.
-LABEL_COLUMNS = frozenset({"study", "arm", "unit", "repetition", "status", "seed", "game", "stage"})
+LABEL_COLUMNS = frozenset(
+    {"study", "arm", "unit", "repetition", "status", "seed", "game", "stage", "profile"}
+)
 
 
 LEAN_BASIS = "lean-kernel"
@@ -50,3 +52,4 @@ class Rows(Struct, frozen=True):
     ground: Ground
     column_grounds: dict[str, Ground] = {}  # for columns that differ from `ground`
     experiment: str = ""  # rows that differ here may be compared, never pooled
+    budget: str = ""  # rows that differ here are not compared

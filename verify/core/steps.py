@@ -1,7 +1,6 @@
 """The six steps, in order. The only place where a report becomes verified."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 
 from msgspec.structs import replace
@@ -15,21 +14,14 @@ from verify.core.limits import LIMITS
 from verify.core.manifest import manifest_bytes, read_manifest, repeated, study_place
 from verify.core.numbers import Record
 from verify.core.plan import LabStudy, SourceStudy
-from verify.core.ports import Executor, Files, Obligation, Progress, Prover, Reading, Registry
-from verify.core.replay import ShardTask, check_shard
+from verify.core.ports import Files, Means, Obligation, Prover, Reading, Registry
+from verify.core.protocol.review import review
+from verify.core.protocol.sealed import read_sealed
+from verify.core.protocol.syntax import CORRECTED, REGISTRATION, SEALED_SOURCE
+from verify.core.replay import check_shards
 from verify.core.report import ATTACHMENTS, CITED, MANIFEST, Report
 from verify.core.rows import LEAN_BASIS, Level, Rows
 from verify.core.verified import _ALL_STEPS_PASSED, Checked, VerifiedReport
-
-
-@dataclass(frozen=True)
-class Means:
-    """What the host lends to a check. None of it can switch a step off."""
-
-    registry: Registry
-    prover: Prover
-    executor: Executor
-    progress: Progress
 
 
 def check(files: Files, means: Means, depth: int = 0) -> Checked:
@@ -51,7 +43,8 @@ def check(files: Files, means: Means, depth: int = 0) -> Checked:
     rows: dict[str, list[Rows]] = {}
     obligations: list[Obligation] = []
     broken: set[str] = set()
-    for study, reading in _readings(report, shards, evidence, means):
+    sealed: dict[str, bool] = {}
+    for study, reading in _readings(report, shards, evidence, means, sealed):
         rows.setdefault(study, []).extend(reading.rows)
         obligations += reading.obligations
         findings = _capped([*findings, *reading.findings]) if reading.findings else findings
@@ -69,6 +62,7 @@ def check(files: Files, means: Means, depth: int = 0) -> Checked:
     records = evaluate(report, usable, cited, findings)
     if unproved:
         records = [record for record in records if not _rests_on_lean(record)]
+    standing = review(report, evidence, records, sealed, means.notary, findings)
     levels = {number.ground.level for record in records for number in record.numbers.values()}
     if not levels - {Level.QUOTED} and _verdict(findings) is Verdict.VERIFIED:
         findings.append(
@@ -78,9 +72,17 @@ def check(files: Files, means: Means, depth: int = 0) -> Checked:
     verdict, verified = _verdict(findings), None
     if verdict is Verdict.VERIFIED:
         verified = VerifiedReport(
-            identity, report, tuple(records), tuple(obligations), evidence, _ALL_STEPS_PASSED
+            identity,
+            report,
+            tuple(records),
+            tuple(obligations),
+            evidence,
+            standing,
+            _ALL_STEPS_PASSED,
         )
-    return Checked(verdict, tuple(_capped(findings)), identity, report, tuple(records), verified)
+    return Checked(
+        verdict, tuple(_capped(findings)), identity, report, tuple(records), verified, standing
+    )
 
 
 def failed(findings: Sequence[Finding], identity: str | None = None) -> Checked:
@@ -112,12 +114,9 @@ def _capped(findings: Iterable[Finding]) -> list[Finding]:
     return [*kept, notice] if dropped else kept
 
 
-def _within(folder: str, finding: Finding) -> Finding:
-    return Finding(finding.code, folder + finding.where, finding.message, finding.verdict)
-
-
 def _unplanned_files(report: Report, shards: Sequence[schedule.Shard]) -> Iterator[Finding]:
     planned = {name for shard in shards for name in (shard.file, shard.costs_file)}
+    planned |= {REGISTRATION, CORRECTED} if report.protocol.corrects else {REGISTRATION}
     for study in report.plan.studies:
         if isinstance(study, SourceStudy):
             planned.update(study.folder + name for name in study.files)
@@ -130,44 +129,28 @@ def _unplanned_files(report: Report, shards: Sequence[schedule.Shard]) -> Iterat
 
 
 def _readings(
-    report: Report, shards: Sequence[schedule.Shard], evidence: Evidence, means: Means
+    report: Report,
+    shards: Sequence[schedule.Shard],
+    evidence: Evidence,
+    means: Means,
+    sealed: dict[str, bool],
 ) -> Iterator[tuple[str, Reading]]:
     """Each study's readings. One without rows always has a finding that says why."""
     sound: set[str] = set()
     for study in report.plan.studies:
-        if not isinstance(study, LabStudy):
+        if isinstance(study, SourceStudy) and study.source == SEALED_SOURCE:
+            reading, sealed[study.name] = read_sealed(study, evidence, means)
+            yield study.name, reading
+        elif not isinstance(study, LabStudy):
             yield study.name, _read_source(study, evidence, means.registry)
         elif flaws := list(schedule.review(study, means.registry)):
             yield study.name, Reading((), findings=flaws)
         else:
             sound.add(study.name)
 
-    sent: list[schedule.Shard] = []
-    unread: list[tuple[str, Reading]] = []
     wanted = [shard for shard in shards if shard.study.name in sound]
-
-    def tasks() -> Iterator[ShardTask]:
-        for shard in wanted:
-            try:
-                episodes = evidence.read(shard.file)
-                has_costs = shard.costs_file in evidence.sizes
-                costs = evidence.read(shard.costs_file) if has_costs else None
-            except Refusal as refusal:
-                unread.append((shard.study.name, Reading((), findings=refusal.findings)))
-                continue
-            sent.append(shard)
-            yield ShardTask(shard, episodes, costs, means.registry)
-
-    done, total = 0, sum(shard.size for shard in wanted)
-    for index, reading in enumerate(means.executor.map(check_shard, tasks())):
-        done += sent[index].size
-        means.progress("Replaying episodes", done, total)
-        yield sent[index].study.name, reading
-    yield from unread
-    if sum(len(part) for part in (sent, unread)) != len(wanted) or done != sum(
-        s.size for s in sent
-    ):
-        raise RuntimeError("the executor lost a shard")
+    for shard, reading in check_shards(wanted, evidence, means):
+        yield shard.study.name, reading
 
 
 def _read_source(study: SourceStudy, evidence: Evidence, registry: Registry) -> Reading:
@@ -185,7 +168,7 @@ def _read_source(study: SourceStudy, evidence: Evidence, registry: Registry) -> 
         reading = source.read(study, files)
     except Refusal as refusal:
         reading = Reading((), findings=refusal.findings)
-    findings = [_within(study.folder if f.where else place, f) for f in reading.findings]
+    findings = [f.within(study.folder if f.where else place) for f in reading.findings]
     if not reading.rows and _verdict(findings) is Verdict.VERIFIED:
         findings.append(codes.NOTHING_TO_CHECK.at(place, "The study's files hold no rows."))
     return Reading(
@@ -210,7 +193,7 @@ def _cited_reports(
             findings.append(codes.LIMIT_EXCEEDED.at(folder, f"Citations nest over {depth} deep."))
             continue
         checked = check(Subfolder(evidence, folder), means, depth + 1)
-        findings += (_within(folder, finding) for finding in checked.findings)
+        findings += (finding.within(folder) for finding in checked.findings)
         if checked.sha256 not in (identity, None):
             findings.append(
                 codes.HASH_MISMATCH.at(folder + MANIFEST, f"This is report {checked.sha256}.")

@@ -80,13 +80,13 @@ def _too_deep(value: Json) -> bool:
     return True
 
 
-def shaped(value: Json, kind: type[T], where: str) -> T:
+def shaped(
+    value: Json, kind: type[T], where: str, advice: str = "`verify schema` prints the format."
+) -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        raise codes.MALFORMED.refusal(
-            where, f"{str(error)[:300]}. `verify schema` prints the format."
-        ) from None
+        raise codes.MALFORMED.refusal(where, f"{str(error)[:300]}. {advice}") from None
 
 
 def canonical(value: Any) -> bytes:

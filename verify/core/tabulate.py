@@ -3,6 +3,9 @@
 from array import array
 from collections.abc import Sequence
 from fractions import Fraction
+from hashlib import sha256
+
+import msgspec
 
 from verify.core import codes, lines, strictjson
 from verify.core.findings import brief
@@ -30,7 +33,7 @@ def _column(values: list[Json]) -> Sequence[Cell] | None:
     return values
 
 
-def _columns(records: Sequence[dict[str, Json]]) -> Columns:
+def scalar_columns(records: Sequence[dict[str, Json]]) -> Columns:
     names = sorted(set().union(*records))
     columns = {name: _column([record.get(name) for record in records]) for name in names}
     return {name: column for name, column in columns.items() if column is not None}
@@ -40,6 +43,7 @@ def cost_columns(shard: Shard, trials: Sequence[Trial], data: bytes | None) -> C
     if data is None:
         return {}
     costs: dict[str, dict[str, Json] | None] = dict.fromkeys(trial.id for trial in trials)
+    profiles: dict[str, str] = {}
     for number, line in enumerate(
         lines.split_lines(data, LIMITS.shard_episodes, shard.costs_file), 1
     ):
@@ -52,12 +56,34 @@ def cost_columns(shard: Shard, trials: Sequence[Trial], data: bytes | None) -> C
         if costs[account.id] is not None:
             raise codes.EPISODE_DUPLICATE.refusal(where, f"{account.id} is accounted for twice.")
         costs[account.id] = {f"cost_{name}": value for name, value in account.costs.items()}
+        if isinstance(profile := account.notes.get("profile"), str):
+            profiles[account.id] = profile
     accounts = [account or {} for account in costs.values()]
     if len(set().union(*accounts)) > LIMITS.cost_names:
         raise codes.LIMIT_EXCEEDED.refusal(
             shard.costs_file, f"There are over {LIMITS.cost_names} kinds of cost."
         )
-    return _columns(accounts)
+    columns = scalar_columns(accounts)
+    if profiles:  # an episode that was cut short has none, and goes with the first
+        first = next(iter(profiles.values()))
+        columns["profile"] = [profiles.get(trial.id, first) for trial in trials]
+    return columns
+
+
+def label_columns(shard: Shard, trials: Sequence[Trial], statuses: Sequence[str]) -> Columns:
+    seeds = array("Q", [trial.seed for trial in trials])
+    arm = shard.arm
+    profile = sha256(msgspec.json.encode([arm.agent, arm.options], order="sorted")).hexdigest()
+    return {
+        "arm": [arm.name] * len(trials),
+        "profile": [profile[:16]] * len(trials),
+        "unit": seeds,
+        "seed": seeds,
+        "repetition": array("I", [trial.repetition for trial in trials]),
+        "game": array("I", [trial.game for trial in trials]),
+        "stage": array("Q", [trial.stage for trial in trials]),
+        "status": statuses,
+    }
 
 
 def tabulate(
@@ -69,25 +95,20 @@ def tabulate(
     costs: Columns,
 ) -> Rows:
     """Metrics come from the replay, never from what the episode records."""
-    seeds = array("Q", [trial.seed for trial in trials])
-    labels: Columns = {
-        "arm": [shard.arm.name] * len(trials),
-        "unit": seeds,
-        "seed": seeds,
-        "repetition": array("I", [trial.repetition for trial in trials]),
-        "game": array("I", [trial.game for trial in trials]),
-        "stage": array("Q", [trial.stage for trial in trials]),
-        "status": [episode.status for (_, episode), _ in checked],
-    }
+    labels = label_columns(shard, trials, [episode.status for (_, episode), _ in checked])
+    if "profile" in costs:  # what the player said it was, besides what the plan says
+        pairs = zip(labels["profile"], costs.pop("profile"), strict=True)
+        labels["profile"] = [f"{planned}:{reported}" for planned, reported in pairs]
     basis = ("sha256", "plan", lab.id, agent.id, "rerun" if agent.scripted else "replay")
     proved = Ground(Level.PROVED, (*basis, LEAN_BASIS))
     return Rows(
         study=shard.study.name,
         file=shard.file,
         lines=array("I", [number for (number, _), _ in checked]),
-        columns=_columns([result.outcome for _, result in checked]) | costs | labels,
+        columns=scalar_columns([result.outcome for _, result in checked]) | costs | labels,
         ground=Ground(Level.RERUN if agent.scripted else Level.REPLAYED, basis),
         column_grounds=dict.fromkeys(lab.proved, proved)
         | dict.fromkeys(costs, Ground(Level.RECOMPUTED, ("sha256", "costs"))),
         experiment=lab.experiment(shard.study.world_options(shard.arm)),
+        budget=lab.budget(shard.study.world_options(shard.arm)),
     )

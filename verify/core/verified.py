@@ -1,10 +1,11 @@
 """What a check gives. A `VerifiedReport` comes from the six steps and from nowhere else."""
 
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, field
 
 from verify.core.findings import Finding, Verdict
 from verify.core.numbers import Number, Record
 from verify.core.ports import Files, Obligation
+from verify.core.protocol.standing import Standing
 from verify.core.report import Report
 
 # Guards against a mistake, not an attacker: Python has no private constructors.
@@ -18,6 +19,7 @@ class VerifiedReport:
     records: tuple[Record, ...]  # in the order of the claims, then of the groups
     proved: tuple[Obligation, ...]
     files: Files  # the whole report; reading refuses evidence that changed since the check
+    standing: Standing
     token: InitVar[object]
 
     def __post_init__(self, token: object) -> None:
@@ -35,6 +37,7 @@ class Checked:
     report: Report | None = None
     records: tuple[Record, ...] = ()
     verified: VerifiedReport | None = None
+    standing: Standing = field(default_factory=Standing)
 
     @property
     def numbers(self) -> dict[str, Number]:

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from verify.core import codes, steps
 from verify.core.findings import Finding, Refusal
-from verify.core.ports import Executor, Files, Obligation, Progress, Prover, Registry
+from verify.core.manifest import manifest_bytes, read_manifest
+from verify.core.ports import Executor, Files, Means, Obligation, Progress, Prover, Registry
 from verify.core.verified import Checked
 from verify.host.executor import LocalExecutor
+from verify.host.notary import Trust
 from verify.host.opening import Foreign, open_path
 from verify.host.registry import REGISTRY
 
@@ -55,13 +57,23 @@ class Checker:
     executor: Executor = field(default_factory=LocalExecutor)
     progress: Progress = no_progress
     registry: Registry = REGISTRY
+    trust: Trust = field(default_factory=Trust)
+    secrets: tuple[Path, ...] = ()  # folders, for sealed studies
 
     def check(self, path: Path) -> Checked:
         return guarded(lambda: self._check_opened(open_path(path)))
 
     def check_files(self, files: Files) -> Checked:
-        means = steps.Means(self.registry, self.prover, self.executor, self.progress)
-        return guarded(lambda: steps.check(files, means))
+        means = Means(self.registry, self.prover, self.executor, self.progress, self.trust)
+        return guarded(lambda: steps.check(self._with_secrets(files), means))
+
+    def _with_secrets(self, files: Files) -> Files:
+        if not self.secrets:
+            return files
+        from verify.host import vault
+
+        report = read_manifest(manifest_bytes(files))
+        return vault.Overlay(files, vault.reveals(report, files, self.secrets))
 
     def _check_opened(self, opened: Files | Foreign) -> Checked:
         if not isinstance(opened, Foreign):

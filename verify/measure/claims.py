@@ -28,6 +28,7 @@ _OPERATORS = {str(kind.__struct_config__.tag): kind for kind in get_args(syntax.
 _SUBJECTS = {
     syntax.Count: "distinct",
     syntax.Holm: "family",
+    syntax.Decision: "steps",
     syntax.Quote: "value",
     syntax.Cite: "report",
     syntax.PairsNeeded: None,
@@ -35,7 +36,7 @@ _SUBJECTS = {
 }
 
 
-def _expression(item: Item) -> Expr:
+def read_expression(item: Item) -> Expr:
     text = item.text()
     try:
         return parse_expression(text)
@@ -44,7 +45,7 @@ def _expression(item: Item) -> Expr:
 
 
 def _reference(item: Item) -> Ref:
-    if not isinstance(ref := _expression(item), Ref):
+    if not isinstance(ref := read_expression(item), Ref):
         raise item.refusal("The name of a number goes here, such as lift.p.")
     return ref
 
@@ -72,23 +73,27 @@ def _conditions(item: Item) -> list[Expr]:
         return [_among(column, value) for column, value in item.value.items()]
     if isinstance(item.value, list):
         return [condition for entry in item.each() for condition in _conditions(entry)]
-    return [_expression(item)]
+    return [read_expression(item)]
 
 
 _READERS: dict[str, Callable[[Item], object]] = {
-    **dict.fromkeys(("of", "sd", "gain"), _expression),
+    **dict.fromkeys(("of", "sd", "gain"), read_expression),
     **dict.fromkeys(("by", "strata", "plus", "minus"), Item.texts),
-    **dict.fromkeys(("confidence", "alpha", "power", "value"), Item.decimal),
+    **dict.fromkeys(("confidence", "alpha", "power", "value", "forecast"), Item.decimal),
     **dict.fromkeys(("between", "source", "report"), Item.text),
     "unit": lambda item: () if item.value == "row" else item.texts(),
     "distinct": lambda item: () if item.value in ("", "row", "rows") else item.texts(),
     "statistic": lambda item: item.choice(("mean", "median", "iqm")),
     "alternative": lambda item: item.choice(get_args(syntax.Alternative)),
-    "show": lambda item: item.choice(("real", "share", "count")),
+    "show": lambda item: item.choice(("real", "share", "count", "truth")),
     "bins": lambda item: item.integer(1, 200),
     "stages": lambda item: tuple(entry.integer() for entry in item.each()),
     "family": lambda item: tuple(map(_reference, item.each())),
     "number": _reference,
+    "rule": lambda item: item.choice(("brier", "absolute_error")),
+    "steps": lambda item: tuple(
+        syntax.Step(k, read_expression(v)) for k, v in item.mapping().items()
+    ),
 }
 
 
@@ -114,7 +119,7 @@ def read_claim(
             read |= _rows(kind, item, given, studies)
     if "report" in read:
         with problems.noted():
-            read["report"] = _identity(given["report"], data)
+            read["report"] = read_identity(given["report"], data)
     if "stated" in given:
         with problems.noted():
             lone = kind in (syntax.Count, syntax.Sum)
@@ -189,7 +194,7 @@ def _require_arms(items: list[Item], studies: list[Study | None]) -> None:
             entry.choice(arms)
 
 
-def _identity(item: Item, data: Path) -> str:
+def read_identity(item: Item, data: Path) -> str:
     text = item.text()
     if re.fullmatch(r"[0-9a-fA-F]{64}", text):
         return text.lower()

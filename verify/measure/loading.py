@@ -12,14 +12,16 @@ from verify.core.findings import Finding, Verdict
 from verify.core.limits import LIMITS
 from verify.core.manifest import claim_place, study_place
 from verify.core.plan import Plan, Study
+from verify.core.report import MANIFEST
 from verify.host.files import system_errors
 from verify.measure.claims import read_claim
 from verify.measure.document import read_document
 from verify.measure.items import INVALID_MEASURE, Item, Problems
+from verify.measure.protocol import Design, protocol_files, read_design
 from verify.measure.studies import read_study
 
 MEASURE_FILE = "measure.yml"
-_SECTIONS = ("plan", "studies", "claims")
+_SECTIONS = ("plan", "studies", "claims", "protocol")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Measure:
     claims: tuple[Claim, ...]
     files: dict[str, Path]  # the user's files, by their names in the report
     places: dict[str, str] = field(default_factory=dict)  # in measure.yml, by place in report.json
+    design: Design = field(default_factory=Design)
+
+    @property
+    def root(self) -> Path:
+        return self.report_folder.parent.parent
 
     @property
     def report_folder(self) -> Path:
@@ -74,7 +81,11 @@ def load_measure(path: Path) -> Measure:
     for name, item in _study_items(root, problems).items():
         places[study_place(name)], studies[name] = item.key_where, None
         with problems.noted():
-            studies[name], own_files = read_study(name, item, folder, _report_folder(folder))
+            # A measure is registered before its data exists.
+            awaited = "protocol" in root.mapping()
+            studies[name], own_files = read_study(
+                name, item, folder, _report_folder(folder), awaited
+            )
             files |= own_files
     if not studies:
         problems.settle()  # a mistyped `plan` would otherwise be blamed on every claim
@@ -85,9 +96,16 @@ def load_measure(path: Path) -> Measure:
             places[claim_place(name)] = item.key_where
             with problems.noted():
                 claims.append(read_claim(name, item, studies, _report_folder(folder).parent))
+    design = Design()
+    with problems.noted():
+        where = _shown(folder / MEASURE_FILE)
+        if section := root.mapping().get("protocol"):
+            places[f"{MANIFEST}#protocol"] = where = section.key_where
+            design = read_design(section, studies, _report_folder(folder).parent)
+        files |= protocol_files(design, folder, _report_folder(folder), where)
     problems.settle()
     plan = Plan(tuple(study for study in studies.values() if study))
-    return Measure(folder.name, folder, date, plan, tuple(claims), files, places)
+    return Measure(folder.name, folder, date, plan, tuple(claims), files, places, design)
 
 
 def _document(folder: Path) -> Item:

@@ -10,8 +10,10 @@ from verify.core.claims import stated
 from verify.core.claims.syntax import Claim
 from verify.core.findings import Code, Finding, Verdict, brief
 from verify.core.manifest import claim_place, study_place
-from verify.core.plan import Study
-from verify.core.report import Report
+from verify.core.plan import Plan, Study
+from verify.core.protocol import stages
+from verify.core.protocol.syntax import REGISTRATION
+from verify.core.report import MANIFEST, Report
 from verify.host.files import system_errors
 from verify.measure.loading import Measure
 
@@ -22,10 +24,24 @@ STALE_MEASURE = Code(
 Difference = tuple[str, str]  # a place in report.json, and what differs there
 
 
+def as_run(measure: Measure, report: Report) -> tuple[Plan, tuple[Claim, ...]]:
+    """The measure's plan and claims, less what lies behind a gate that stayed closed."""
+    closed = [gate for gate in measure.design.gates if not stages.has_run(gate, report.plan)]
+    if not closed or REGISTRATION not in report.files:
+        return measure.plan, measure.claims
+    plan = stages.plan_without(measure.plan, closed)
+    return plan, stages.claims_within(measure.claims, plan)
+
+
 def staleness(measure: Measure, report: Report) -> list[Finding]:
-    evidence = [*_changes("study", measure.plan.studies, report.plan.studies)]
+    plan, due = as_run(measure, report)
+    evidence = [*_changes("study", plan.studies, report.plan.studies)]
     evidence += _changed_files(measure, report)
-    claims = [*_changes("claim", measure.claims, report.claims), *_restated(measure, report)]
+    claims = [*_changes("claim", due, report.claims), *_restated(measure, report)]
+    if measure.design.stored != report.protocol:
+        claims.append((f"{MANIFEST}#protocol", "The report has another protocol."))
+    if (REGISTRATION in measure.files) != (REGISTRATION in report.files):
+        evidence.append(("", "Only one of the measure and its report has a registration."))
     command = "run" if evidence else "restate"
     return [
         STALE_MEASURE.at(
@@ -73,5 +89,5 @@ def _changed_files(measure: Measure, report: Report) -> Iterator[Difference]:
             with system_errors(path), path.open("rb") as file:
                 digest = file_digest(file, "sha256").hexdigest()
             if digest != report.files[name].sha256:
-                _, study, own_name = name.split("/", 2)
+                study, _, own_name = name.removeprefix("sources/").partition("/")
                 yield study_place(study), f"{brief(own_name)} is not the file in the report."

@@ -19,16 +19,18 @@ from verify.core.plan import (
     stored_seed,
 )
 from verify.core.ports import Adapter
+from verify.core.protocol.sealed import sealed_options
 from verify.core.report import is_litter
 from verify.host.files import loose_folder, system_errors
 from verify.host.registry import REGISTRY, newest
 from verify.measure.items import Item, Problems
+from verify.measure.protocol import seal_study
 
 A = TypeVar("A", bound=Adapter)
 
 _SIZES = ("repetitions", "games", "shard_size")
 _KEYS = {
-    "lab": ("lab", "arms", "seeds", "options", *_SIZES),
+    "lab": ("lab", "arms", "seeds", "options", "sealed", *_SIZES),
     "table": ("table", "options", "errors", "credit"),
     "source": ("source", "files", "options", "errors", "credit"),
 }
@@ -36,9 +38,9 @@ _LAST_SEED = 2**64 - 1
 
 
 def read_study(
-    name: str, item: Item, folder: Path, report_folder: Path
+    name: str, item: Item, folder: Path, report_folder: Path, awaited: bool
 ) -> tuple[Study, dict[str, Path]]:
-    """The study, and the user's files by their names in the report."""
+    """The study, and the user's files by their names in the report, which may be `awaited`."""
     _require_name(name, item)
     kind = next((key for key in _KEYS if key in item.mapping()), None)
     if kind is None:
@@ -52,8 +54,11 @@ def read_study(
     with problems.noted():
         if kind == "lab":
             study = _lab_study(name, item)
+            if "sealed" in item.mapping():
+                study = seal_study(study, item.mapping()["sealed"])
+                sealed_options(study)
         else:
-            study, files = _source_study(name, item, folder, report_folder)
+            study, files = _source_study(name, item, folder, report_folder, awaited)
     problems.settle()
     return item.conforming(study, Study), files
 
@@ -169,7 +174,7 @@ def _seeds(item: Item) -> tuple[SeedRange, ...]:
 
 
 def _source_study(
-    name: str, item: Item, folder: Path, report_folder: Path
+    name: str, item: Item, folder: Path, report_folder: Path, awaited: bool
 ) -> tuple[SourceStudy, dict[str, Path]]:
     fields, problems = item.mapping(), Problems()
     read: dict[str, Any] = {}
@@ -179,7 +184,7 @@ def _source_study(
         read["options"] = _settled(source, item, "options")
     with problems.noted():
         paths = item.required("table" if "table" in fields else "files")
-        files = _files(paths, folder, report_folder / "sources" / name)
+        files = _files(paths, folder, report_folder / "sources" / name, awaited)
     if "errors" in fields:
         with problems.noted():
             read["errors"] = fields["errors"].choice(("refuse", "zero", "exclude"))
@@ -191,7 +196,7 @@ def _source_study(
     return study, {study.folder + file: path for file, path in files.items()}
 
 
-def _files(item: Item, folder: Path, kept: Path) -> dict[str, Path]:
+def _files(item: Item, folder: Path, kept: Path, awaited: bool) -> dict[str, Path]:
     """Names start below the deepest folder that holds them all.
 
     What is absent may live on only in the report, under `kept`.
@@ -210,7 +215,7 @@ def _files(item: Item, folder: Path, kept: Path) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for entry, path in entries:
         found = path if os.path.exists(path) else kept / path.relative_to(base)
-        if not os.path.exists(found):
+        if not os.path.exists(found) and not (awaited and path.suffix):
             with system_errors(entry.where):
                 nearby = os.listdir(path.parent) if os.path.isdir(path.parent) else []
             raise codes.NOT_READABLE.refusal(

@@ -35,8 +35,8 @@ def evaluate(
     """A study whose rows are None, or a citation that is absent, already has its findings."""
     claims = report.claims
     try:
-        needs = _needs(claims)
-        order = list(TopologicalSorter(needs).static_order())
+        used = needs(claims)
+        order = list(TopologicalSorter(used).static_order())
     except Refusal as refusal:
         findings += refusal.findings
         return []
@@ -50,7 +50,7 @@ def evaluate(
     done: dict[int, list[Record]] = {}
     for index in order:
         claim = claims[index]
-        if not (needs[index] <= done.keys() and run.can_reach(claim)):
+        if not (used[index] <= done.keys() and run.can_reach(claim)):
             continue
         try:
             done[index] = run.records(claim)
@@ -61,10 +61,11 @@ def evaluate(
             findings.append(codes.LIMIT_EXCEEDED.at(claim_place(claim.name), str(error)))
         except ValueError as error:  # the statistics refuse their arguments
             findings.append(codes.INVALID_CLAIM.at(claim_place(claim.name), str(error)))
+    findings += run.notices
     return [record for index in sorted(done) for record in done[index]]
 
 
-def _needs(claims: Sequence[syntax.Claim]) -> dict[int, set[int]]:
+def needs(claims: Sequence[syntax.Claim]) -> dict[int, set[int]]:
     """For each claim, those whose numbers it uses."""
     named = {_path(claim): index for index, claim in enumerate(claims)}
     under: dict[NumberPath, set[int]] = {}
@@ -87,6 +88,16 @@ def _needs(claims: Sequence[syntax.Claim]) -> dict[int, set[int]]:
     }
 
 
+def upstream(used: Mapping[int, set[int]], index: int) -> set[int]:
+    """Every claim that one is made from, however indirectly."""
+    found: set[int] = set()
+    newly = used[index]
+    while newly:
+        found |= newly
+        newly = set().union(*(used[n] for n in newly)) - found
+    return found
+
+
 class _Evaluation:
     def __init__(
         self,
@@ -103,6 +114,7 @@ class _Evaluation:
         }
         self.heads = {_path(claim)[0] for claim in report.claims}
         self.known: dict[NumberPath, Number] = {}
+        self.notices: list[Finding] = []
         self.work = 0
 
     def can_reach(self, claim: syntax.Claim) -> bool:
@@ -122,7 +134,8 @@ class _Evaluation:
             return list(self._from_rows(claim))
         if isinstance(claim, syntax.Cite):
             return list(self._from_citation(claim))
-        for ref in over_numbers.inputs(claim):
+        # A decision may name, in a step that it never reaches, a study that never ran.
+        for ref in () if isinstance(claim, syntax.Decision) else over_numbers.inputs(claim):
             if (head := ref.path[0]) not in self.heads:
                 raise invalid(f"There is no claim {brief(head)}. {suggest(head, self.heads)}")
         self.spend(LIMITS.claim_work // 100 if isinstance(claim, syntax.Power) else 0)
@@ -169,6 +182,7 @@ class _Evaluation:
             if isinstance(claim, syntax.Comparison | syntax.Bootstrap):
                 self.spend(LIMITS.claim_work // 5000)
             for answer in over_rows.answer(claim, group):
+                self.notices += (n.within(claim_place(claim.name)) for n in answer.notices)
                 grounds = [(answer.used or looked_at).ground(names), *sifted]
                 record = self._record(claim, key + answer.below, answer.figures, lowest(grounds))
                 yield replace(
@@ -240,16 +254,17 @@ def _disagreements(
         yield codes.CLAIM_FALSE.at(
             place, f"The condition is false ({values}). Change it, and the words that rest on it."
         )
+    mismatch = codes.AGAINST_RULE if isinstance(claim, syntax.Decision) else codes.STATED_MISMATCH
     for key, value in claim.stated.items():
         if (number := numbers.get(key)) is None:
-            yield codes.STATED_MISMATCH.at(
+            yield mismatch.at(
                 place,
                 f"A value is stated for {brief(key)}, which the claim does not give. "
                 + suggest(key, list(numbers)[:200]),
             )
             return
         if not stated.holds(value, number):
-            yield codes.STATED_MISMATCH.at(
+            yield mismatch.at(
                 place,
                 f"{number.name} is stated as {stated.show(value)}, but the evidence gives "
                 f"{stated.spell(number.value, 12)}.",

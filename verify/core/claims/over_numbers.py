@@ -21,7 +21,10 @@ def inputs(claim: syntax.Claim) -> list[syntax.Ref]:
         return list(claim.family)
     if isinstance(claim, syntax.PairsNeeded | syntax.Power):
         return refs(claim.sd, claim.gain)
-    return refs(claim.of) if isinstance(claim, syntax.Value | syntax.Holds) else []
+    if isinstance(claim, syntax.Decision):
+        return refs(*(step.of for step in claim.steps))
+    has_formula = isinstance(claim, syntax.Value | syntax.Holds | syntax.Prediction)
+    return refs(claim.of) if has_formula else []  # type: ignore[union-attr]
 
 
 def beneath(known: Known, path: NumberPath) -> list[Number]:
@@ -35,7 +38,7 @@ def beneath(known: Known, path: NumberPath) -> list[Number]:
     return found
 
 
-def _one(known: Known, ref: syntax.Ref) -> Number:
+def one(known: Known, ref: syntax.Ref) -> Number:
     if ref.path not in known:
         example = beneath(known, ref.path)[0].name
         raise invalid(f"{number_name(ref.path)} is several numbers. Name one, such as {example}.")
@@ -46,7 +49,10 @@ def derive(claim: syntax.Claim, known: Known) -> Iterator[Derived]:
     if isinstance(claim, syntax.Holm):
         yield from _holm(claim, known)
         return
-    used = [_one(known, ref) for ref in inputs(claim)]
+    if isinstance(claim, syntax.Decision):
+        yield _decision(claim, known)
+        return
+    used = [one(known, ref) for ref in inputs(claim)]
 
     def real(expr: syntax.Expr) -> Real:
         return number(compute(expr, lambda ref: known[ref.path].value))
@@ -55,9 +61,11 @@ def derive(claim: syntax.Claim, known: Known) -> Iterator[Derived]:
         value = real(claim.of)
         if claim.show == "count" and Fraction(value).denominator != 1:
             raise invalid(f"It is shown as a count, but {float(value)} is not whole.")
-        figures = {"": Figure(value, claim.show)}
+        figures = {"": Figure(truth(value) if claim.show == "truth" else value, claim.show)}
     elif isinstance(claim, syntax.Holds):
         figures = {"": Figure(truth(real(claim.of)), "truth")}
+    elif isinstance(claim, syntax.Prediction):
+        figures = _score(claim.rule, decimal(claim.forecast), real(claim.of))
     elif isinstance(claim, syntax.PairsNeeded):
         alpha, power = decimal(claim.alpha), decimal(claim.power)
         pairs = stats.pairs_needed(real(claim.sd), real(claim.gain), alpha, power)
@@ -68,6 +76,30 @@ def derive(claim: syntax.Claim, known: Known) -> Iterator[Derived]:
         assert isinstance(claim, syntax.Quote)
         figures = {"": Figure(decimal(claim.value), "real")}
     yield (), figures, used
+
+
+def _decision(claim: syntax.Decision, known: Known) -> Derived:
+    names = [step.name for step in claim.steps]
+    if len({*names, "promoted"}) <= len(names):
+        raise invalid("Each step needs a name of its own, other than `promoted`.")
+    figures: Figures = {}
+    used: list[Number] = []
+    for step in claim.steps:
+        used += (one(known, ref) for ref in refs(step.of))
+        passed = truth(compute(step.of, lambda ref: known[ref.path].value))
+        figures[step.name] = Figure(passed, "truth")
+        if not passed:
+            break
+    return (), figures | {"promoted": Figure(passed, "truth")}, used
+
+
+def _score(rule: str, forecast: Fraction, observed: Real) -> Figures:
+    error = forecast - observed
+    if rule == "absolute_error":
+        return {"observed": Figure(observed, "real"), "score": Figure(max(error, -error), "real")}
+    if not 0 <= forecast <= 1:
+        raise invalid("A Brier forecast is a probability, from 0 to 1.")
+    return {"observed": Figure(truth(observed), "truth"), "score": Figure(error * error, "real")}
 
 
 def _power(sd: Real, gain: Real, stages: Sequence[int], alpha: Fraction) -> Figures:

@@ -1,5 +1,6 @@
 """Operators that make numbers from rows."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -9,9 +10,12 @@ from verify.core import codes
 from verify.core.claims import syntax
 from verify.core.claims.expressions import decimal, invalid
 from verify.core.claims.selection import Exact, Selection, column_names
-from verify.core.findings import brief, suggest
+from verify.core.findings import Finding, brief, suggest
 from verify.core.numbers import Kind, NumberPath, Real
 from verify.core.rows import LABEL_COLUMNS
+
+_USUAL_ALPHA = Fraction(1, 20)
+_EXTREME = Fraction(1, 50)
 
 
 class Figure(NamedTuple):
@@ -30,6 +34,7 @@ class Answer(NamedTuple):
     used: Selection
     below: NumberPath = ()
     differences: dict[NumberPath, Fraction] | None = None
+    notices: Sequence[Finding] = ()
 
 
 def counts(**values: int) -> Figures:
@@ -158,6 +163,13 @@ def _sides(claim: syntax.Comparison, rows: Selection) -> list[dict[str, Selectio
     sides = [{name: arms[name] for name in side} for side in (claim.plus, claim.minus)]
     for side in sides:
         rows.joined(side.values()).require_one_experiment()
+    budgets = sorted({block.budget for name in named for block, _ in arms[name].parts} - {""})
+    if len(budgets) > 1:
+        raise codes.UNEQUAL_BUDGETS.refusal(
+            "",
+            f"It compares {brief(budgets[0])} with {brief(budgets[1])}. Give the arms one budget, "
+            "or show each with `by` and no test.",
+        )
     return sides
 
 
@@ -201,6 +213,23 @@ def _p_value(test: stats.PValue) -> Figures:
     return figures if test.exact else figures | counts(draws=test.draws or 0)
 
 
+def _weaknesses(claim: syntax.Comparison, used: Selection, arrangements: int) -> list[Finding]:
+    """`arrangements` is how many the test has to count, which bounds its p from below."""
+    notices = []
+    if Fraction(2 if claim.alternative == "two-sided" else 1, arrangements) > _USUAL_ALPHA:
+        notices.append(codes.TOO_SMALL.at("", "No result on so few units could give p <= 0.05."))
+    arms = used.split([claim.between]).values() if claim.plus else ()
+    values = [value for arm in arms for value in arm.values(claim.of)[0] if value is not None]
+    if values and set(values) <= {0, 1}:
+        share = Fraction(sum(values), len(values))
+        if not _EXTREME < share < 1 - _EXTREME:
+            code, word = (codes.HOPELESS, "false") if share < 0.5 else (codes.SATURATED, "true")
+            notices.append(
+                code.at("", f"The result is nearly always {word}: little room to differ.")
+            )
+    return notices
+
+
 def _sign_flip(claim: syntax.SignFlip, rows: Selection) -> Answer:
     differences, used, errored = _paired(claim, rows)
     values = list(differences.values())
@@ -209,7 +238,8 @@ def _sign_flip(claim: syntax.SignFlip, rows: Selection) -> Answer:
     wins, ties = sum(value > 0 for value in values), values.count(0)
     figures |= counts(wins=wins, ties=ties, losses=len(values) - wins - ties)
     figures |= counts(rows=len(used), errored=errored)
-    return Answer(figures, used, (), {key: Fraction(value) for key, value in differences.items()})
+    by_unit = {key: Fraction(value) for key, value in differences.items()}
+    return Answer(figures, used, (), by_unit, _weaknesses(claim, used, 2 ** min(len(values), 9)))
 
 
 def _permutation(claim: syntax.Permutation, rows: Selection) -> Answer:
@@ -226,4 +256,6 @@ def _permutation(claim: syntax.Permutation, rows: Selection) -> Answer:
     figures = counts(n_plus=len(a), n_minus=len(b))
     figures["difference"] = Figure(stats.mean(a) - stats.mean(b), "real")
     figures |= _p_value(stats.permutation(a, b, claim.alternative))
-    return Answer(figures | counts(rows=len(used), errored=plus_errors + minus_errors), used)
+    figures |= counts(rows=len(used), errored=plus_errors + minus_errors)
+    arrangements = math.comb(len(a) + len(b), min(len(a), len(b), 9))
+    return Answer(figures, used, notices=_weaknesses(claim, used, arrangements))

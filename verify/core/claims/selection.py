@@ -102,6 +102,15 @@ class Selection:
                 f"It pools {brief(experiments[0])} with {brief(experiments[1])}, which are "
                 "different experiments. Group by study or arm, or compare the two.",
             )
+        profiles: dict[Cell, Cell] = {}
+        for part in (part for part in self.parts if "profile" in part[0].columns):
+            for arm, profile in dict.fromkeys(_tuples(part, ("arm", "profile"))):
+                if profiles.setdefault(arm, profile) != profile:
+                    raise codes.POOLED_PROFILES.refusal(
+                        "",
+                        f"It pools runs of {brief(arm)} with the profiles {brief(profiles[arm])} "
+                        f"and {brief(profile)}. Use `by: profile` or `between: profile`.",
+                    )
 
     def _settled(self, part: Part, expr: Expr, values: Sequence[Cell]) -> Sequence[Cell]:
         """Missing values as the plan counts them. Those left as None are excluded."""

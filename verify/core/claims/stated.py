@@ -34,6 +34,8 @@ def holds(stated: Stated, number: Number) -> bool:
     target = decimal(text)
     if number.kind == "p" and target == 0 and (isinstance(stated, str) or stated.rule == "about"):
         return False
+    if number.kind == "truth":  # there is no rounding a yes
+        return isinstance(stated, str) and value == target
     if isinstance(stated, str):
         digits, _, exponent = text.partition("e")
         last_place = Fraction(10) ** (int(exponent or 0) - len(digits.partition(".")[2]))

@@ -166,13 +166,35 @@ class Value(BaseClaim, frozen=True, kw_only=True, tag="value.v1"):
     """Arithmetic on other claims' numbers."""
 
     of: Expr
-    show: Literal["real", "share", "count"] = "real"
+    show: Literal["real", "share", "count", "truth"] = "real"
 
 
 class Holds(BaseClaim, frozen=True, kw_only=True, tag="holds.v1"):
     """A condition on other claims' numbers. False refutes the report."""
 
     of: Expr
+
+
+class Step(Node, frozen=True):
+    name: Name
+    of: Expr
+
+
+class Decision(BaseClaim, frozen=True, kw_only=True, tag="decision.v1"):
+    """Conditions taken in order, up to the first that fails.
+
+    Gives each one reached, under its name, and `promoted`, which is true when all hold.
+    """
+
+    steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=100)]
+
+
+class Prediction(BaseClaim, frozen=True, kw_only=True, tag="prediction.v1"):
+    """A registered forecast of `of`. Gives observed and score, where lower is better."""
+
+    of: Expr
+    forecast: Decimal
+    rule: Literal["brier", "absolute_error"]
 
 
 class Quote(BaseClaim, frozen=True, kw_only=True, tag="quote.v1"):
@@ -191,5 +213,5 @@ class Cite(BaseClaim, frozen=True, kw_only=True, tag="cite.v1"):
 
 Claim = (
     Count | Sum | Rate | Mean | Bootstrap | SignFlip | SignFlipNull | Permutation
-    | Holm | PairsNeeded | Power | Value | Holds | Quote | Cite
+    | Holm | PairsNeeded | Power | Value | Holds | Decision | Prediction | Quote | Cite
 )  # fmt: skip

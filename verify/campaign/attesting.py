@@ -1,0 +1,47 @@
+"""Adding to a report what does not change its identity: a signature, or its secret."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+from verify.core import codes
+from verify.core.findings import Refusal
+from verify.core.report import MANIFEST
+from verify.core.verified import Checked, VerifiedReport
+from verify.host import signatures, vault
+from verify.host.atomic import beside, locked, replacing, write_file
+from verify.host.checking import Checker
+from verify.host.files import report_folder
+from verify.host.notary import SIGNATURES
+
+
+def _verified(folder: Path, checker: Checker) -> VerifiedReport:
+    if not (folder / MANIFEST).is_file():
+        raise codes.NOT_READABLE.refusal(str(folder), f"Give the folder that holds {MANIFEST}.")
+    checked = checker.check(folder)
+    if checked.verified is None:
+        raise Refusal(*checked.findings)
+    return checked.verified
+
+
+def sign(folder: Path, key: Path, checker: Checker) -> Checked:
+    """Nobody signs what does not verify."""
+    manifest = _verified(folder, checker).files.read(MANIFEST)
+    signature = signatures.sign(manifest, key)
+    fingerprint = signatures.examine_signature(manifest, signature, None).fingerprint
+    name = f"{SIGNATURES}{sha256(fingerprint.encode()).hexdigest()[:16]}.sig"
+    with locked(folder):
+        write_file(folder / name, signature, beside(folder, "new"))
+    return checker.check(folder)
+
+
+def reveal(folder: Path, secrets: Sequence[Path], checker: Checker) -> Checked:
+    verified = _verified(folder, replace(checker, secrets=tuple(secrets)))
+    if not (added := vault.reveals(verified.report, verified.files, secrets)):
+        raise vault.WRONG_SECRET.refusal(str(folder), "This report has no sealed study.")
+    with replacing(folder) as draft:  # half a reveal would refute the report
+        files = vault.Overlay(report_folder(folder), added)
+        for name in files.sizes:
+            write_file(draft / name, files.read(name))
+    return replace(checker, secrets=()).check(folder)

@@ -1,0 +1,10 @@
+import typer
+
+from verify import api
+from verify.cli.common import MeasureName, checker, find_measure
+
+
+def command(measure: MeasureName) -> None:
+    """List a report in the ledger as published. It can then only be corrected or retracted."""
+    identity = api.record(find_measure(measure), checker=checker())
+    typer.echo(f"recorded\n  sha256 {identity}\n  Commit ledger.jsonl with it.")

@@ -1,0 +1,16 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verify import api
+from verify.cli.common import AsJson, checker, conclude
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    key: Annotated[Path, typer.Option(metavar="FILE", help="An SSH key, as ~/.ssh/id_ed25519.")],
+    as_json: AsJson = False,
+) -> None:
+    """Sign a verified report with an SSH key."""
+    conclude([(str(folder), api.sign(folder, key=key, checker=checker()))], as_json)

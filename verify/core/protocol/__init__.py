@@ -1,0 +1,1 @@
+"""What right arithmetic cannot show: that the plan came first, and what changed since."""

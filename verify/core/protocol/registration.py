@@ -1,0 +1,196 @@
+"""A report against its registration."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from verify.core import codes, strictjson
+from verify.core.claims import over_numbers, syntax
+from verify.core.claims.evaluate import needs, upstream
+from verify.core.claims.expressions import refs
+from verify.core.findings import Code, Finding, Refusal, Verdict, brief, suggest
+from verify.core.manifest import claim_place, study_place, unknown_ids
+from verify.core.numbers import Record
+from verify.core.plan import Json, LabStudy, Study
+from verify.core.protocol import stages
+from verify.core.protocol.syntax import REGISTRATION, Gate, Registration
+from verify.core.report import Report
+
+_REFUTED = Verdict.REFUTED
+PLAN_CHANGED = Code("plan-changed", _REFUTED, "A study is not the one that was registered.")
+CLAIM_CHANGED = Code("claim-changed", _REFUTED, "A registered claim was changed or dropped.")
+EXTRA_STAGE = Code("extra-stage", _REFUTED, "A stage ran that the registered rule does not allow.")
+STAGE_MISSING = Code("stage-missing", _REFUTED, "A stage that the rule calls for did not run.")
+OUTSIDE_FAMILY = Code("test-outside-family", _REFUTED, "A test is left out of its Holm family.")
+LATE_REGISTRATION = Code("late-registration", _REFUTED, "The registration is later than the run.")
+LATE_PREDICTION = Code("late-prediction", _REFUTED, "A prediction was not made before its data.")
+
+
+def study_hash(study: Study | Json) -> str:
+    return sha256(strictjson.canonical(study)).hexdigest()
+
+
+def read_registration(data: bytes) -> Registration:
+    tree = strictjson.load(data, REGISTRATION)
+    if unknown := list(unknown_ids(tree, REGISTRATION, "registration.v1")):
+        raise Refusal(*unknown)
+    registration = strictjson.shaped(tree, Registration, REGISTRATION)
+    try:
+        hashes = {study["name"]: study_hash(study) for study in tree["plan"]["studies"]}
+    except ValueError as error:
+        raise codes.MALFORMED.refusal(REGISTRATION, f"It has no RFC 8785 form: {error}.") from None
+    if hashes != registration.study_hashes:
+        raise PLAN_CHANGED.refusal(REGISTRATION, "Its studies do not have their own hashes.")
+    return registration
+
+
+def flaws(registration: Registration) -> Iterator[Finding]:
+    """What is wrong with a design, whatever its results."""
+    claims = registration.claims
+    read = [ref.path for claim in claims for ref in over_numbers.inputs(claim)]
+    read += [ref.path for gate in registration.gates for ref in refs(gate.when)]
+    used = needs(claims)
+    families = {n for i, c in enumerate(claims) if isinstance(c, syntax.Holm) for n in used[i]}
+    tests = []
+    for index, claim in enumerate(claims):
+        if isinstance(claim, syntax.SignFlip | syntax.Permutation):
+            own = tuple(claim.name.split("."))
+            fields = {path[-1] for path in read if path[: len(own)] == own}
+            # One that is read only for its mean is an estimate, not a test.
+            if index in families or not fields or "p" in fields:
+                tests.append(index)
+    for index in tests if len(tests) > 1 else ():
+        if index not in families:
+            yield OUTSIDE_FAMILY.at(
+                claim_place(claims[index].name),
+                f"{len(tests)} tests are registered, and no `holm` claim has this one. Add it.",
+            )
+    for index, claim in enumerate(claims):
+        if isinstance(claim, syntax.Prediction):
+            sources = [claims[n] for n in upstream(used, index)]
+            if not any(isinstance(source, syntax.RowClaim) for source in sources):
+                yield LATE_PREDICTION.at(
+                    claim_place(claim.name), "Its outcome comes from no study that was yet to run."
+                )
+    for position, gate in enumerate(registration.gates):
+        yield from _gate_flaws(registration, gate, registration.gates[position:])
+
+
+def _gate_flaws(registration: Registration, gate: Gate, later: Sequence[Gate]) -> Iterator[Finding]:
+    place = study_place(gate.study)
+    if not stages.has_run(gate, registration.plan):
+        yield codes.INVALID_PLAN.at(place, f"A gate names its stage {gate.stage}; there is none.")
+    claims = [*registration.claims, syntax.Holds(name="", of=gate.when)]
+    known = {claim.name.partition(".")[0] for claim in registration.claims}
+    for name in sorted({ref.path[0] for ref in refs(gate.when)} - known):
+        yield codes.INVALID_PLAN.at(place, f"A gate reads {brief(name)}. {suggest(name, known)}")
+    before = {
+        s.name: stages.stages_of(s) for s in stages.plan_without(registration.plan, later).studies
+    }
+    for claim in (claims[n] for n in sorted(upstream(needs(claims), len(claims) - 1))):
+        if isinstance(claim, syntax.RowClaim) and any(
+            stages.reads(claim, stage)
+            for study in registration.plan.studies
+            if study.name in claim.studies
+            for stage in stages.stages_of(study) - before.get(study.name, set())
+        ):
+            yield codes.INVALID_PLAN.at(
+                place,
+                f"A gate reads {claim.name}, which would use rows from behind the gate. Filter "
+                "that claim, as with `where: {stage: 1}`.",
+            )
+
+
+def departures(
+    report: Report, registration: Registration, records: Sequence[Record], complete: bool
+) -> Iterator[Finding]:
+    """`complete` says that every claim was computed, so that the gates can be read."""
+    yield from flaws(registration)
+    closed = [gate for gate in registration.gates if not stages.has_run(gate, report.plan)]
+    expected = stages.plan_without(registration.plan, closed)
+    yield from _changed_studies(report, registration, expected.studies)
+    due = stages.claims_within(registration.claims, expected)
+    yield from _changed_claims(report, due)
+
+    # Gates and registered claims read registered claims only, or the rule could be written later.
+    names = {claim.name for claim in due}
+    for index, used in needs(report.claims).items():
+        claim = report.claims[index]
+        if claim.name in names and (late := {report.claims[n].name for n in used} - names):
+            yield CLAIM_CHANGED.at(
+                claim_place(claim.name), f"It is made from {min(late)}, which was not registered."
+            )
+    registered = [record for record in records if record.claim.name in names]
+    stopped = False
+    for gate in registration.gates if complete else ():
+        place = study_place(gate.study)
+        try:
+            stopped = stopped or not stages.is_open(gate, registered)
+        except Refusal as refusal:
+            yield from refusal.placed(place)
+            return
+        if stopped and gate not in closed:
+            yield EXTRA_STAGE.at(place, f"Stage {gate.stage} ran, though the rule said to stop.")
+        elif not stopped and gate in closed:
+            yield STAGE_MISSING.at(place, f"The rule calls for stage {gate.stage}. Run it.")
+            return
+
+
+def _changed_studies(
+    report: Report, registration: Registration, expected: Sequence[Study]
+) -> Iterator[Finding]:
+    ran = {study.name: study for study in report.plan.studies}
+    for study in expected:
+        place = study_place(study.name)
+        if (found := ran.get(study.name)) is None:
+            yield PLAN_CHANGED.at(place, "This study was registered, and is not in the report.")
+            continue
+        if isinstance(study, LabStudy) and isinstance(found, LabStudy):
+            last = max(seeds.stage for seeds in study.seeds)
+            if extra := [seeds for seeds in found.seeds if seeds.stage > last]:
+                yield EXTRA_STAGE.at(place, f"Stage {extra[0].stage} was not registered.")
+                found = replace(found, seeds=tuple(s for s in found.seeds if s not in extra))
+        if keys := _differing(study, found):
+            yield PLAN_CHANGED.at(
+                place,
+                f"It differs from the study registered on {registration.date} in: {keys}. Run "
+                "the registered one, and add this one under another name, as exploratory.",
+            )
+
+
+def _differing(registered: object, found: object) -> str:
+    a, b = to_builtins(registered), to_builtins(found)
+    return ", ".join(k for k in a if k != "stated" and not strictjson.same(a[k], b.get(k)))
+
+
+def _changed_claims(report: Report, due: Sequence[syntax.Claim]) -> Iterator[Finding]:
+    made = {claim.name: claim for claim in report.claims}
+    for claim in due:
+        place = claim_place(claim.name)
+        if claim.name not in made:
+            yield CLAIM_CHANGED.at(place, "This claim was registered, and is not in the report.")
+        elif keys := _differing(claim, made[claim.name]):
+            yield (OUTSIDE_FAMILY if keys == "family" else CLAIM_CHANGED).at(
+                place,
+                f"It differs from the registered claim in: {keys}. Keep the registered one, and "
+                "add this one under another name, as exploratory.",
+            )
+
+
+def lateness(
+    report: Report, registration: Registration | None, stamped: datetime.date | None
+) -> Iterator[Finding]:
+    when = max(registration.date, stamped or registration.date) if registration else None
+    is_late = when is not None and (report.date is None or when > report.date)
+    if is_late:
+        yield LATE_REGISTRATION.at(REGISTRATION, f"It dates from {when}; the run, {report.date}.")
+    early = {claim.name for claim in registration.claims} if registration and not is_late else ()
+    for claim in report.claims:
+        if isinstance(claim, syntax.Prediction) and claim.name not in early:
+            yield LATE_PREDICTION.at(
+                claim_place(claim.name),
+                "A prediction counts only if `verify register` froze it before the run.",
+            )

@@ -1,0 +1,147 @@
+"""Sealed studies: scores alone, until the secret behind their commitment is there to check."""
+
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+
+from msgspec.structs import replace
+
+from verify.core import codes, lines, schedule, strictjson
+from verify.core.evidence import Subfolder
+from verify.core.findings import Code, Finding, Refusal, Verdict, brief
+from verify.core.limits import LIMITS
+from verify.core.manifest import study_place
+from verify.core.plan import Json, LabStudy, Node, Plan, SeedRange, SourceStudy
+from verify.core.ports import Files, Means, Obligation, Reading
+from verify.core.protocol.syntax import REVEALS, SCORES, SEALED_SOURCE, SECRET, Sealed, Secret
+from verify.core.replay import check_shards
+from verify.core.report import Status
+from verify.core.rows import Ground, Level, Rows
+from verify.core.tabulate import label_columns, scalar_columns
+
+WRONG_REVEAL = Code(
+    "wrong-reveal", Verdict.REFUTED, "A secret does not open its commitment, or gives other scores."
+)
+_GROUND = Ground(Level.RECOMPUTED, ("sha256", "plan", SEALED_SOURCE))
+
+
+class Score(Node, frozen=True):
+    """One line of scores.jsonl, in the order of the plan."""
+
+    id: str
+    status: Status
+    scores: dict[str, bool | int | float]
+
+
+def sealed_options(study: SourceStudy) -> Sealed:
+    place = study_place(study.name)
+    sealed = strictjson.shaped(study.options, Sealed, place)
+    starts = [0]
+    for seeds in sealed.study.seeds:
+        starts.append(starts[-1] + seeds.count)
+    if study.files != (SCORES,) or [s.first for s in sealed.study.seeds] != starts[:-1]:
+        raise codes.INVALID_PLAN.refusal(
+            place, f"A sealed study has the one file {SCORES}, and numbers its seeds from 0."
+        )
+    return sealed
+
+
+def opened(sealed: Sealed, secret_file: bytes, where: str) -> LabStudy:
+    """The study as it really ran."""
+    if sha256(secret_file).hexdigest() != sealed.commitment:
+        raise WRONG_REVEAL.refusal(where, f"This is not the secret behind {sealed.commitment}.")
+    secret = strictjson.shaped(strictjson.load(secret_file, where), Secret, where)
+    public = sealed.study
+    if len(secret.seeds) != (count := sum(seeds.count for seeds in public.seeds)):
+        raise WRONG_REVEAL.refusal(where, f"It has {len(secret.seeds)} seeds; the plan, {count}.")
+    stages = (seeds.stage for seeds in public.seeds for _ in range(seeds.count))
+    seeds = tuple(SeedRange(s, 1, stage) for s, stage in zip(secret.seeds, stages, strict=True))
+    return replace(public, seeds=seeds, options=public.options | secret.options)
+
+
+def episodes_folder(study: SourceStudy, scores: bytes) -> str:
+    """Where, beside the secret, the episodes behind these scores are."""
+    return f"{study.name}-{sha256(scores).hexdigest()[:16]}/"
+
+
+def read_sealed(study: SourceStudy, evidence: Files, means: Means) -> tuple[Reading, bool]:
+    """The rows, and whether they were checked against the secret."""
+    place, file = study_place(study.name), study.folder + SCORES
+    try:
+        sealed = sealed_options(study)
+        shards = schedule.shards(Plan((sealed.study,)))
+        data = evidence.read(file)
+        blocks = list(_scored_rows(study, sealed, shards, data))
+        folder = f"{REVEALS}{sealed.commitment}/"
+        reveal = Subfolder(evidence, folder)
+        real = (
+            opened(sealed, evidence.read(folder + SECRET), folder + SECRET)
+            if reveal.sizes
+            else None
+        )
+    except Refusal as refusal:
+        return Reading((), findings=refusal.placed(place)), False
+    if flaws := list(
+        schedule.review(replace(real or sealed.study, name=study.name), means.registry)
+    ):
+        return Reading((), findings=flaws), False
+    for shard in shards:
+        lab, _ = schedule.adapters(shard.study, shard.arm, means.registry)
+        options = (real or sealed.study).world_options(shard.arm)
+        kinds = {"experiment": lab.experiment(options), "budget": lab.budget(options)}
+        blocks[shard.number] = replace(blocks[shard.number], **kinds)
+    if real is None:
+        return Reading(blocks), False
+
+    folder += episodes_folder(study, data)
+    findings: list[Finding] = []
+    owed: list[Obligation] = []
+    raised = []
+    for shard, reading in check_shards(
+        schedule.shards(Plan((real,))), Subfolder(evidence, folder), means
+    ):
+        findings += (finding.within(folder) for finding in reading.findings)
+        owed += (Obligation(folder + o.where, o.certificate) for o in reading.obligations)
+        for true in reading.rows:
+            told = blocks[shard.number]
+            findings += _disagreements(told, true, ("status", *sealed.scores))
+            grounds = {"ground": true.ground, "column_grounds": true.column_grounds}
+            raised.append(replace(told, **grounds))
+    return Reading(() if findings else raised, owed, findings), not findings
+
+
+def _scored_rows(
+    study: SourceStudy, sealed: Sealed, shards: Sequence[schedule.Shard], data: bytes
+) -> Iterator[Rows]:
+    file = study.folder + SCORES
+    found = lines.split_lines(data, LIMITS.shard_episodes, file)
+    if len(found) != (planned := sum(shard.size for shard in shards)):
+        code = codes.EPISODE_MISSING if len(found) < planned else codes.EPISODE_UNPLANNED
+        raise code.refusal(file, f"It has {len(found)} lines for {planned} planned episodes.")
+    numbered = enumerate(found, 1)
+    for shard in shards:
+        trials = shard.trials()
+        entries: list[tuple[int, Score]] = []
+        for trial, (number, line) in zip(trials, numbered, strict=False):
+            where = f"{file}:{number}"
+            score = strictjson.shaped(strictjson.load(line, where), Score, where)
+            if score.id != trial.id:
+                raise codes.EPISODE_UNPLANNED.refusal(where, f"{trial.id} belongs on this line.")
+            if score.scores.keys() != set(sealed.scores):
+                raise codes.MALFORMED.refusal(where, f"Give exactly {brief(sealed.scores)}.")
+            entries.append((number, score))
+        scores: list[dict[str, Json]] = [score.scores for _, score in entries]
+        labels = label_columns(shard, trials, [score.status for _, score in entries])
+        yield Rows(
+            study.name, file, [n for n, _ in entries], scalar_columns(scores) | labels, _GROUND
+        )
+
+
+def _disagreements(told: Rows, true: Rows, names: Sequence[str]) -> Iterator[Finding]:
+    for name in names:
+        replayed = true.columns.get(name) or [None] * len(told.lines)
+        for line, a, b in zip(told.lines, told.columns[name], replayed, strict=True):
+            if a != b:
+                yield WRONG_REVEAL.at(
+                    f"{told.file}:{line}", f"{brief(name)} is given as {a}; the replay gives {b}."
+                )
+                return

@@ -1,0 +1,74 @@
+"""The part of a registered design that its gates let run."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from verify.core.claims import over_numbers, syntax
+from verify.core.claims.evaluate import needs
+from verify.core.claims.expressions import compute, refs, truth
+from verify.core.numbers import Record
+from verify.core.plan import LabStudy, Plan, Study
+from verify.core.protocol.syntax import Gate
+
+
+def stages_of(study: Study) -> set[int]:
+    return {seeds.stage for seeds in study.seeds} if isinstance(study, LabStudy) else {1}
+
+
+def has_run(gate: Gate, plan: Plan) -> bool:
+    return any(s.name == gate.study and max(stages_of(s)) >= gate.stage for s in plan.studies)
+
+
+def reads(claim: syntax.RowClaim, stage: int) -> bool:
+    """False where the claim's filter plainly leaves a stage out."""
+    where = claim.where
+    parts = where.args if isinstance(where, syntax.Call) and where.function == "and" else [where]
+    return all(
+        compute(part, lambda _: stage)
+        for part in parts
+        if part and {ref.path for ref in refs(part)} == {("stage",)}
+    )
+
+
+def is_open(gate: Gate, records: Iterable[Record]) -> bool:
+    """Raises `Refusal` where the numbers do not say."""
+    known = {number.path: number for record in records for number in record.numbers.values()}
+    return truth(compute(gate.when, lambda ref: over_numbers.one(known, ref).value))
+
+
+def plan_without(plan: Plan, closed: Iterable[Gate]) -> Plan:
+    stops: Mapping[str, int] = {
+        gate.study: gate.stage for gate in sorted(closed, key=lambda gate: -gate.stage)
+    }
+    studies = []
+    for study in plan.studies:
+        if study.name not in stops:
+            studies.append(study)
+        elif isinstance(study, LabStudy) and (
+            seeds := tuple(s for s in study.seeds if s.stage < stops[study.name])
+        ):
+            studies.append(replace(study, seeds=seeds))
+    return Plan(tuple(studies))
+
+
+def claims_within(claims: Sequence[syntax.Claim], plan: Plan) -> tuple[syntax.Claim, ...]:
+    """Less those that need what did not run. A decision stops before it needs any of it."""
+    ran = {study.name: stages_of(study) for study in plan.studies}
+    lost = {
+        index
+        for index, claim in enumerate(claims)
+        if isinstance(claim, syntax.RowClaim)
+        and not (
+            ran.keys() >= set(claim.studies)
+            and any(reads(claim, stage) for name in claim.studies for stage in ran[name])
+        )
+    }
+    used = needs(claims)
+    while more := {
+        index
+        for index, claim in enumerate(claims)
+        if index not in lost and used[index] & lost and not isinstance(claim, syntax.Decision)
+    }:
+        lost |= more
+    return tuple(claim for index, claim in enumerate(claims) if index not in lost)

@@ -1,0 +1,63 @@
+"""Registrations, corrections and secrets, as they are stored."""
+
+import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from verify.core.claims.syntax import Claim, ClaimName, Expr
+from verify.core.plan import LabStudy, Name, Node, Options, Plan, Positive, Seed, Sha256
+
+REGISTRATION = "protocol/registration.json"
+CORRECTED = "protocol/corrected.json"
+SEALED_SOURCE = "sealed.v1"
+SCORES = "scores.jsonl"
+SECRET = "secret.json"
+REVEALS = "attestations/reveals/"
+
+Criterion = Literal["beats_chance", "beats_simple_method", "memory_transfers", "several_seeds"]
+
+
+class Gate(Node, frozen=True):
+    """A stage of a study, and those after it, run if and only if a condition holds."""
+
+    study: Name
+    when: Expr
+    stage: Positive = 1
+
+
+class Registration(Node, frozen=True):
+    """protocol/registration.json: what was frozen before the run."""
+
+    format: Literal["registration.v1"]
+    date: datetime.date
+    question: str
+    plan: Plan
+    study_hashes: dict[str, Sha256]  # over each study's RFC 8785 form
+    claims: Annotated[tuple[Claim, ...], Meta(max_length=10_000)]
+    gates: Annotated[tuple[Gate, ...], Meta(max_length=100)] = ()
+
+
+class Correction(Node, frozen=True):
+    report: Sha256  # whose report.json is kept as protocol/corrected.json
+    reason: Annotated[str, Meta(pattern=r"\S")]
+
+
+class Protocol(Node, frozen=True):
+    corrects: Correction | None = None
+    sensitivity: dict[ClaimName, ClaimName] = {}  # from a variant to its primary claim
+    checklist: dict[Criterion, ClaimName] = {}  # the true-or-false number that answers each
+
+
+class Sealed(Node, frozen=True):
+    """The options of a sealed study. In `study`, positions from 0 stand for the secret seeds."""
+
+    commitment: Sha256  # of the bytes of secret.json
+    study: LabStudy
+    scores: Annotated[tuple[str, ...], Meta(min_length=1, max_length=100)]
+
+
+class Secret(Node, frozen=True):
+    salt: Sha256
+    seeds: tuple[Seed, ...]
+    options: Options = {}  # laid over the study's, such as sealed worlds

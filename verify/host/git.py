@@ -1,0 +1,36 @@
+"""Asking git about the user's own project. It is never run inside a report being checked."""
+
+import subprocess
+from pathlib import Path
+
+
+def git(folder: Path, *arguments: str) -> str | None:
+    """What it prints, or None where it fails or is absent."""
+    try:
+        run = subprocess.run(
+            ["git", "--no-optional-locks", *arguments],
+            cwd=folder,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=60,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return run.stdout.strip()
+
+
+def committed_before(root: Path, first: str, then: str) -> str | None:
+    """The day of the last commit to change `first`, if that precedes every commit of `then`."""
+    last = git(root, "log", "-1", "--format=%H %cs", "--", first)
+    if not last or git(root, "status", "--porcelain", "--", first):
+        return None
+    commit, day = last.split()
+    # Nothing of `then` may be in that commit, or anywhere in the history behind it.
+    is_shallow = git(root, "rev-parse", "--is-shallow-repository") != "false"
+    return (
+        None
+        if is_shallow or git(root, "log", "-1", "--format=%H", commit, "--", then) != ""
+        else day
+    )
