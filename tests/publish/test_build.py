@@ -112,3 +112,14 @@ def test_a_draft_shows_its_errors_and_offers_no_report(root, tmp_path):
     assert '<mark class="vm-error">There is no number' in page
     assert "not for publication" in page
     assert not list((tmp_path / "draft").rglob("*.zip"))
+
+
+@pytest.mark.parametrize(
+    ("label", "code"),
+    [("Gain 0.05", "typed-figure"), ('Gain {{ plain("0.05") }}', "marked-figure")],
+)
+def test_a_figure_in_a_label_needs_a_mark(root, label, code):
+    page = root / "measures" / ID / "en.md"
+    page.write_text(page.read_text().replace("New,", f"'{label}',"))
+    found = examine(load_settings(root), Checker()).findings
+    assert [(f.code, f.where) for f in found] == [(code, f"measures/{ID}/en.md:4")]

@@ -125,7 +125,7 @@ def _read_front_matter(text: str, page: Page, to_html: ToHtml) -> None:
     summary = None
     for key, node in _entries(tree, scope):
         if key == "title":
-            if "{{" in _scalar(node):
+            if re.search(r"\{\{(?!\s*plain\()", _scalar(node)):
                 raise misuse("A title holds no reference. Cite the number in the summary.")
             page.title = scope.words(" ".join(_scalar(node).split("\n")))
         elif key == "summary":

@@ -17,6 +17,7 @@ from verify.publish.formatting import Style, interval_style, spell
 from verify.publish.templating import HOME, Language, Templates, as_text
 from verify.publish.typography import typeset
 
+_PLAIN = re.compile(r"""\{\{\s*plain\((["'])(.*?)\1\)\s*\}\}""")
 _LARGEST = Fraction(10**300)  # that a chart is given
 
 
@@ -40,10 +41,6 @@ def misuse(message: str) -> Refusal:
 
 def level_of(number: Number) -> str:
     return "plan" if number.ground == PLAN else number.ground.level.value
-
-
-def _digits(text: str) -> str:
-    return "".join(filter(str.isnumeric, text)).lstrip("0")
 
 
 def anchor(path: NumberPath) -> str:
@@ -80,16 +77,18 @@ class Scope:
         """The author's text, which may hold no figure but those of `besides`."""
         if not isinstance(text, str):
             raise misuse('Text goes in quotes here, as in "Win rate".')
-        # A claim's name cannot hold a decimal mark, so `gain_05` may be labelled 0.05.
-        spellings = (*re.findall(r"\d+", besides), *re.findall(r"[\d._]+", besides))
-        allowed = {_digits(spelling) for spelling in spellings if re.search(r"\d", spelling)}
-        for sighting in figures_in(text, self.language):
-            if _digits(sighting.text) not in allowed:
+        for _, marked in _PLAIN.findall(text):
+            message = f"{brief(marked)} is plain text."
+            self.findings.append(codes.MARKED_FIGURE.at(self.where, message))
+        allowed = re.findall(r"\d+(?:\.\d+)*", besides)
+        unmarked, text = _PLAIN.sub(" ", text), _PLAIN.sub(r"\2", text)
+        for sighting in figures_in(unmarked, self.language):
+            if sighting.text.replace(",", ".") not in allowed:
                 self.findings.append(
                     codes.TYPED_FIGURE.at(
                         self.where,
                         f"The figure {brief(sighting.text)} is typed into {brief(text)}. "
-                        "Take it out, and cite it in the prose.",
+                        'Cite it in the prose, or mark it: {{ plain("…") }}.',
                     )
                 )
         return typeset(text, self.language)
