@@ -45,3 +45,16 @@ claims:
   effect.R.contacts: {<<: *R, sign_flip: contacts}
   effect.R.timeouts: {<<: *R, sign_flip: timed_out}
   holm: {holm: [effect]}
+
+  # What the words of the pages depend on.
+  every_layer_wins_more:
+    holds: >-
+      min(effect.S.wins.mean, effect.B.wins.mean) > 0
+      and max(holm.effect.S.wins.p, holm.effect.B.wins.p) < 0.05
+      and holm.effect.R.wins.p < 0.05
+  risk_matters_most: {holds: "effect.R.wins.mean > max(effect.S.wins.mean, effect.B.wins.mean)"}
+  risk_trades_contacts_for_timeouts:
+    holds: >-
+      effect.R.contacts.mean < 0 and effect.R.timeouts.mean > 0
+      and max(holm.effect.R.contacts.p, holm.effect.R.timeouts.p) < 0.05
+  little_without_risk: {holds: "wins.SB.high < 0.2"}
