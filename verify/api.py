@@ -4,10 +4,11 @@
 findings, when they cannot start; otherwise they give the check of what they wrote.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace as _replace
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,10 +17,11 @@ from verify.core.findings import Finding, Refusal, Verdict
 from verify.core.numbers import Number
 from verify.core.plan import Json, Plan
 from verify.core.rows import Level
+from verify.core.steps import failed
 from verify.core.verified import Checked
-from verify.host.checking import Checker
+from verify.host.checking import Checker, guarded
 from verify.host.notary import Trust
-from verify.host.opening import Foreign, open_path
+from verify.host.opening import Foreign, is_page_or_address, open_path
 
 if TYPE_CHECKING:
     from verify.measure import Measure
@@ -49,9 +51,24 @@ __all__ = [
 StrPath = str | PathLike[str]
 
 
-def check(path: StrPath, *, checker: Checker | None = None) -> Checked:
-    """Checks a report's folder or zip, or another tool's files."""
-    return (checker or Checker()).check(Path(path))
+def check(path: StrPath, *, sha256: str | None = None, checker: Checker | None = None) -> Checked:
+    """Checks a report's folder or zip, a URL, a saved page, or another tool's files.
+
+    With `sha256`, any report but that one is refuted.
+    """
+    using, target = checker or Checker(), fspath(path)
+    if sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", sha256):
+        return failed([codes.MALFORMED.at("", "A SHA-256 has 64 hexadecimal digits. Give all.")])
+    if is_page_or_address(target):
+        from verify.publish.audit import check_published
+
+        checked = guarded(lambda: check_published(target, using))
+    else:
+        checked = using.check(Path(target))
+    if sha256 is None or checked.sha256 in (None, sha256.lower()):
+        return checked
+    other = codes.WRONG_REPORT.at("", f"This is report {checked.sha256}, not {sha256.lower()}.")
+    return failed([other, *checked.findings], checked.sha256)
 
 
 def run(measure: StrPath, *, replace: bool = False, checker: Checker | None = None) -> Checked:

@@ -5,17 +5,31 @@ from typing import Annotated
 import typer
 
 from verify import api
-from verify.cli.common import AsJson, Secrets, checker, conclude
+from verify.cli.common import AllowLeanSource, AsJson, Scheduler, Secrets, checker, conclude
 from verify.host.opening import reports_in
+
+
+def _expanded(path: str) -> list[str]:
+    """As typed, unless it is a folder of reports."""
+    if not path:
+        raise typer.BadParameter("a path is empty.")
+    found = reports_in(Path(path))
+    return [path] if found == [Path(path)] else [str(report) for report in found]
 
 
 def command(
     paths: Annotated[
         list[str],
         typer.Argument(
-            metavar="PATH...", help="A report's folder or zip, or another tool's files."
+            metavar="PATH...",
+            help="A report's folder or zip, a published page, or another tool's files.",
         ),
     ],
+    sha256: Annotated[
+        str | None, typer.Option(metavar="HASH", help="Refute any report but this one.")
+    ] = None,
+    scheduler: Scheduler = None,
+    allow_lean_source: AllowLeanSource = False,
     secrets: Secrets = None,
     allowed_signers: Annotated[
         Path | None,
@@ -28,6 +42,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Check reports, from scratch."""
-    each = [str(found) for path in paths for found in reports_in(Path(path))]
-    using = replace(checker(secrets), trust=api.Trust(allowed_signers, authorities))
-    conclude([(path, api.check(path, checker=using)) for path in each], as_json)
+    each = [found for path in paths for found in _expanded(path)]
+    using = replace(
+        checker(secrets, scheduler, allow_lean_source),
+        trust=api.Trust(allowed_signers, authorities),
+    )
+    conclude([(path, api.check(path, sha256=sha256, checker=using)) for path in each], as_json)

@@ -12,14 +12,21 @@ import typer
 from verify.cli import output
 from verify.core import codes
 from verify.core.findings import Finding, suggest, worst
-from verify.core.ports import Obligation
+from verify.core.ports import Executor, Obligation
 from verify.host.checking import Checker
+from verify.host.executor import LocalExecutor
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Replace = Annotated[
     bool, typer.Option("--replace", help="Write over a report that cannot be made again.")
 ]
 MeasureName = Annotated[str, typer.Argument(metavar="MEASURE", help="Its folder or its name.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Send the work to a Dask scheduler.")
+]
+AllowLeanSource = Annotated[
+    bool, typer.Option("--allow-lean-source", help="Check an author's Lean source, in a sandbox.")
+]
 Secrets = Annotated[
     list[Path] | None, typer.Option("--secret", metavar="DIR", help="A sealed study's secret.")
 ]
@@ -66,9 +73,24 @@ def _confirm(question: str) -> bool:
     return typer.confirm(question, default=True, err=True)
 
 
-def checker(secrets: Sequence[Path] | None = None) -> Checker:
+def checker(
+    secrets: Sequence[Path] | None = None,
+    scheduler: str | None = None,
+    allow_lean_source: bool = False,
+) -> Checker:
     progress = ProgressLine()
-    return Checker(prover=_AskingProver(progress), progress=progress, secrets=tuple(secrets or ()))
+    executor: Executor = LocalExecutor()
+    if scheduler:
+        from verify.host.cluster import DaskExecutor
+
+        executor = DaskExecutor(scheduler)
+    return Checker(
+        _AskingProver(progress),
+        executor,
+        progress,
+        allow_lean_source=allow_lean_source,
+        secrets=tuple(secrets or ()),
+    )
 
 
 def conclude(results: output.Results, as_json: bool) -> NoReturn:

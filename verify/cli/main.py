@@ -19,6 +19,7 @@ INTERRUPTED = Code("interrupted", Verdict.INCOMPLETE, "The command was stopped b
 # Each is the function `command` of the module of that name, loaded only when it is asked for.
 COMMANDS = (
     "check", "run", "restate", "import", "seal", "build", "serve", "schema",
+    "init", "new", "play", "lab",
     "register", "record", "retract", "ledger", "sign", "secret", "reveal",
 )  # fmt: skip
 

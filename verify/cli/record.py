@@ -1,10 +1,12 @@
 import typer
 
 from verify import api
-from verify.cli.common import MeasureName, checker, find_measure
+from verify.cli.common import AllowLeanSource, MeasureName, checker, find_measure
 
 
-def command(measure: MeasureName) -> None:
+def command(measure: MeasureName, allow_lean_source: AllowLeanSource = False) -> None:
     """List a report in the ledger as published. It can then only be corrected or retracted."""
-    identity = api.record(find_measure(measure), checker=checker())
+    identity = api.record(
+        find_measure(measure), checker=checker(allow_lean_source=allow_lean_source)
+    )
     typer.echo(f"recorded\n  sha256 {identity}\n  Commit ledger.jsonl with it.")

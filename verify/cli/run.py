@@ -4,7 +4,17 @@ from typing import Annotated
 import typer
 
 from verify import api
-from verify.cli.common import AsJson, Replace, Secrets, checker, conclude, find_measure, report_of
+from verify.cli.common import (
+    AllowLeanSource,
+    AsJson,
+    Replace,
+    Scheduler,
+    Secrets,
+    checker,
+    conclude,
+    find_measure,
+    report_of,
+)
 from verify.host.registry import REGISTRY, newest
 
 
@@ -29,14 +39,17 @@ def command(
     lab_option: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE")] = None,
     agent_option: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE")] = None,
     secrets: Secrets = None,
+    scheduler: Scheduler = None,
+    allow_lean_source: AllowLeanSource = False,
     replace: Replace = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a measure's plan, or one agent in a lab, and write the report."""
+    using = checker(secrets, scheduler, allow_lean_source)
     for_lab = (agent, command, episodes, out, first_seed, lab_option or None, agent_option or None)
     if all(given is None for given in for_lab) and not _is_lab(target):
         measure = find_measure(target)
-        checked = api.run(measure, replace=replace, checker=checker(secrets))
+        checked = api.run(measure, replace=replace, checker=using)
         conclude([(report_of(measure), checked)], as_json)
     if (agent is None) == (command is None) or episodes is None or out is None:
         raise typer.BadParameter(
@@ -51,7 +64,7 @@ def command(
         lab_options=_options(lab_option),
         agent_options=_options(agent_option) | ({} if command is None else {"command": command}),
         replace=replace,
-        checker=checker(),
+        checker=using,
     )
     conclude([(str(out), checked)], as_json)
 

@@ -18,6 +18,7 @@ LITTER = Code("litter", _NOTICE, "An operating system's files were passed over."
 
 # 2. SHA-256.
 HASH_MISMATCH = Code("hash-mismatch", _REFUTED, "A file or an episode does not have its hash.")
+WRONG_REPORT = Code("wrong-report", _REFUTED, "The report is not the one whose hash was given.")
 LINE_ENDS = Code("line-ends-changed", _REFUTED, "A file has its hash only with other line ends.")
 FILE_MISSING = Code("file-missing", _REFUTED, "A listed or planned file is absent.")
 FILE_UNLISTED = Code("file-unlisted", _REFUTED, "A file is there that report.json does not list.")

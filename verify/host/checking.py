@@ -58,6 +58,7 @@ class Checker:
     progress: Progress = no_progress
     registry: Registry = REGISTRY
     trust: Trust = field(default_factory=Trust)
+    allow_lean_source: bool = False  # Lean source is a program; without this it is not checked
     secrets: tuple[Path, ...] = ()  # folders, for sealed studies
 
     def check(self, path: Path) -> Checked:

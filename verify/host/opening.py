@@ -1,5 +1,6 @@
 """From a path to a report: a folder, a zip, or another tool's files."""
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NoReturn
@@ -54,6 +55,19 @@ def reports_in(path: Path) -> list[Path]:
     except OSError:
         pass  # opening it says why
     return [path]
+
+
+def is_page_or_address(target: str) -> bool:
+    if target.lower().startswith(("http://", "https://")):
+        return True
+    try:
+        if not Path(target).is_file():
+            return False
+        with open(target, "rb") as file:
+            start = file.read(512).removeprefix(BOM_UTF8).lstrip().lower()
+    except (OSError, ValueError):
+        return False  # opening it says why
+    return start.startswith((b"<!doctype html", b"<html", b"<!--"))
 
 
 def open_path(path: Path) -> Files | Foreign:

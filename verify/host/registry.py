@@ -26,7 +26,8 @@ def _installed(group: str) -> EntryPoints:
 @cache
 def _points(group: str, name: str) -> list[EntryPoint]:
     """Built-in ones first, so that no plug-in can take the place of one."""
-    points = _installed(group).select(name=name)
+    # Names are unique in a package, so its further agents for a lab go under `dragon.v1.more`.
+    points = [p for p in _installed(group) if p.name == name or p.name.startswith(f"{name}.")]
     return sorted(points, key=lambda point: (not _is_built_in(point), point.value))
 
 
