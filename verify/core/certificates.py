@@ -183,7 +183,7 @@ def _law(rule: Rule, expression: Expression) -> Iterator[str]:
         if not isinstance(node, Expression):
             yield "the expression holds something that is not an expression"
         if room < 0:
-            yield f"the expression is larger than a quarter of the table's {len(rule.table)} entries"
+            yield f"the expression is over a quarter of the table's {len(rule.table)} entries"
         yield from _count("the depth of the expression", depth, 1, MAX_DEPTH)
 
 

@@ -1,0 +1,1 @@
+"""The Lean kernel, as the prover of certificates."""
