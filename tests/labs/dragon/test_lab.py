@@ -2,14 +2,15 @@
 
 import pytest
 
-from tests.builders import Built, assert_finding, rate
+from tests.builders import Built, Counter, assert_finding, checker, over, rate
 from verify.agents.dragon import AGENTS
+from verify.core.claims.syntax import Mean, SignFlip, Sum
 from verify.core.findings import Refusal
 from verify.core.plan import Arm, LabStudy, SeedRange
 from verify.core.ports import Trial
 from verify.core.strictjson import load
 from verify.labs.dragon import LAB
-from verify.labs.dragon.board import EDGE_NAMES, members
+from verify.labs.dragon.board import EDGE_NAMES, NAMES, members
 from verify.labs.dragon.maze import generate
 
 DEFAULTS = LAB.settle({})
@@ -93,10 +94,42 @@ def test_memory_of_a_real_wall_that_was_never_found_is_refuted():
     assert_finding(checked, "refuted", "replay-mismatch", "0000.jsonl:2", "'memory'")
 
 
-def test_the_same_maze_and_a_new_maze_are_not_pooled():
+@pytest.mark.parametrize("kind", ["walls", "deaths", "pickups"])
+def test_an_outside_player_cannot_start_with_a_memory(kind):
+    guest = Counter("guest.v1", 0, scripted=False)
+    guest.act = lambda observation: "rest"
+    planned = study(Arm("guest", "guest.v1"), options=REMEMBERING, games=2)
+    built = Built([planned], LAB.claims(planned), using=checker(guest))
+    assert built.check().verdict == "verified"
+    maze = generate(0)
+    true = EDGE_NAMES[next(members(maze.walls))] if kind == "walls" else NAMES[maze.treasure]
+    built.edit_episode(lambda episode: episode["outcome"]["memory"][kind].append(true), line=2)
+    assert_finding(built.check(), "refuted", "replay-mismatch", "0000.jsonl:2", "'memory'")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        rate("wins", "won", unit=()),
+        over(Mean, "wins", "won"),
+        over(Sum, "wins", "won"),
+        over(SignFlip, "lift", "won", plus=("same", "new"), minus=("other",)),
+    ],
+)
+def test_the_same_maze_and_a_new_maze_are_not_pooled(claim):
     arms = [Arm(kind, "SBR.v1", lab_options={"maze": kind}) for kind in ("same", "new")]
-    checked = Built([study(*arms)], [rate("wins", "won", unit=())], stated=False).check()
+    checked = Built([study(*arms, Arm("other", "S.v1"))], [claim], stated=False).check()
     assert_finding(checked, "refuted", "pooled-experiments", reason="a new maze each game")
+
+
+def test_arms_are_compared_only_at_one_budget():
+    def compared(**options):
+        arms = Arm("a", "SBR.v1"), Arm("b", "SBR.v1", lab_options=options)
+        lift = over(SignFlip, "lift", "won", plus=("a",), minus=("b",))
+        return Built([study(*arms)], [lift]).check()
+
+    assert compared(maze="new", memory=True).verdict == "verified"
+    assert_finding(compared(budget=40), "refuted", "unequal-budgets", reason="40 actions a game")
 
 
 def test_another_baselines_game_is_refuted():

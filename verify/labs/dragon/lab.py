@@ -59,6 +59,9 @@ class Dragon(Lab):
     def experiment(self, options: Options) -> str:
         return "a new maze each game" if options["maze"] == "new" else "the same maze each game"
 
+    def budget(self, options: Options) -> str:
+        return f"{options['budget']} actions a game"
+
     def pack(self, actions: list[Json]) -> str:
         return "".join(_LETTERS[action] for action in actions)
 
