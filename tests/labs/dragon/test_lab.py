@@ -124,8 +124,8 @@ def test_the_same_maze_and_a_new_maze_are_not_pooled(claim):
 
 def test_arms_are_compared_only_at_one_budget():
     def compared(**options):
-        arms = Arm("a", "SBR.v1"), Arm("b", "SBR.v1", lab_options=options)
-        lift = over(SignFlip, "lift", "won", plus=("a",), minus=("b",))
+        arms = Arm("one", "SBR.v1"), Arm("two", "SBR.v1", lab_options=options)
+        lift = over(SignFlip, "lift", "won", plus=("one",), minus=("two",))
         return Built([study(*arms)], [lift]).check()
 
     assert compared(maze="new", memory=True).verdict == "verified"
