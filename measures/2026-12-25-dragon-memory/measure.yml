@@ -40,3 +40,22 @@ claims:
   layer.B: {<<: *layer, arms: [SBR, SR]}
   layer.R: {<<: *layer, arms: [SBR, SB]}
   layer_holm: {holm: [layer]}
+
+  # What the words of the pages depend on. These were written after the run.
+  helps_the_knight_in_the_same_maze:
+    holds: effect.wins.knight_same.mean > 0 and holm.effect.wins.knight_same.p < 0.05
+  harms_the_knight_in_a_new_maze:
+    holds: >-
+      effect.wins.knight_new.mean < 0 and effect.timeouts.knight_new.mean > 0
+      and max(holm.effect.wins.knight_new.p, holm.effect.timeouts.knight_new.p) < 0.05
+  fewer_bumps: {holds: "bumps.knight_same.remembers.4.high < bumps.knight_same.forgets.4.low"}
+  the_ghost_dies_more:
+    holds: effect.deaths.ghost_same.mean > 0 and holm.effect.deaths.ghost_same.p < 0.05
+  ghost_wins_undecided:
+    holds: >-
+      max(effect.wins.ghost_same.mean, effect.wins.ghost_new.mean) < 0
+      and min(holm.effect.wins.ghost_same.p, holm.effect.wins.ghost_new.p) > 0.05
+  the_ghost_needs_belief_and_risk:
+    holds: >-
+      min(layer.B.mean, layer.R.mean) > 0 and layer_holm.layer.S.p > 0.05
+      and max(layer_holm.layer.B.p, layer_holm.layer.R.p) < 0.05
