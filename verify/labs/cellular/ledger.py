@@ -1,11 +1,24 @@
 """What has been discovered in one world, against all that there was to discover."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 
 from verify.core.certificates import Rule
 from verify.labs.cellular import conservation, structures
-from verify.labs.cellular.structures import Species
+from verify.labs.cellular.linear import Vector
+from verify.labs.cellular.structures import Orbit, Species
+
+
+# Every arm of a study meets the same worlds.
+@lru_cache(maxsize=1024)
+def hidden_densities(rule: Rule) -> Sequence[tuple[int, Vector]]:
+    """A basis of the conservation laws, as (width, density)."""
+    return conservation.basis(rule, conservation.widest_density(rule))
+
+
+@lru_cache(maxsize=1024)
+def hidden_orbits(rule: Rule) -> Mapping[Species, Orbit]:
+    return structures.search(rule, structures.search_width(rule))
 
 
 class Ledger:
@@ -31,11 +44,11 @@ class Ledger:
 
     @cached_property
     def hidden_laws(self) -> int:
-        return len(conservation.basis(self.rule, conservation.widest_density(self.rule)))
+        return len(hidden_densities(self.rule))
 
     @cached_property
     def hidden_species(self) -> frozenset[Species]:
-        return frozenset(structures.search(self.rule, structures.search_width(self.rule)))
+        return frozenset(hidden_orbits(self.rule))
 
     def counts(self) -> dict[str, int]:
         return {

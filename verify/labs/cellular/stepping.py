@@ -17,6 +17,15 @@ def word(index: int, k: int, length: int) -> Cells:
     return tuple(index // k**place % k for place in reversed(range(length)))
 
 
+def digits(cells: Sequence[int]) -> str:
+    """Cells as text, for up to ten states."""
+    return "".join(map(str, cells))
+
+
+def cells_of(text: str) -> Cells:
+    return tuple(map(int, text))
+
+
 def windows(cells: Sequence[int], k: int, width: int) -> list[int]:
     """The index of every run of `width` cells."""
     size, index, indices = k**width, 0, []

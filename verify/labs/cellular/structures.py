@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -41,18 +42,25 @@ def _trim(cells: Sequence[int], background: int) -> tuple[int, Cells]:
     return (live[0], tuple(cells[live[0] : live[-1] + 1])) if live else (0, ())
 
 
+def phases(rule: Rule, background: int, block: Sequence[int]) -> Iterator[tuple[int, Cells]]:
+    """After each step, for ever: how far left the block's first cell has gone, and the block."""
+    margin, phase, shift = (background,) * rule.s, _trim(block, background)[1], 0
+    while True:
+        offset, phase = _trim(step_word(rule, margin + phase + margin), background)
+        shift += rule.s - offset
+        yield shift, phase
+
+
 def orbit(rule: Rule, background: int, block: Sequence[int], steps: int) -> Orbit | None:
     """The block's first return within so many steps. A blank block has none."""
     start = _trim(block, background)[1]
     if not start or not is_quiescent(rule, background):
         return None
-    margin, phases, shift = (background,) * rule.s, [start], 0
-    for period in range(1, steps + 1):
-        offset, phase = _trim(step_word(rule, margin + phases[-1] + margin), background)
-        shift += rule.s - offset
+    seen = [start]
+    for period, (shift, phase) in enumerate(islice(phases(rule, background, start), steps), 1):
         if phase == start:
-            return Orbit(background, period, shift, _velocity(rule, period, shift), min(phases))
-        phases.append(phase)
+            return Orbit(background, period, shift, _velocity(rule, period, shift), min(seen))
+        seen.append(phase)
     return None
 
 

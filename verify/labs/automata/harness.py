@@ -1,0 +1,55 @@
+"""What an arm is told beforehand: nothing, an `instruction`, or `lessons` from training labs."""
+
+from collections.abc import Iterator
+
+from verify.core.findings import Code, Finding, Verdict
+from verify.core.plan import Arm, Json, LabStudy
+from verify.labs.automata.options import OWN, invalid, whole
+from verify.labs.automata.suites import SUITES
+
+LESSONS_LEAK = Code(
+    "lessons-from-evaluated-seed", Verdict.REFUTED, "An arm was trained on worlds it is tested on."
+)
+
+_LAST_SEED = 2**64 - 1
+
+
+def training_seeds(lessons: Json) -> list[range]:
+    """From `seeds`: a seed, a range {from, count}, or a list of these. Raises `Refusal`."""
+    seeds = lessons.get("seeds") if isinstance(lessons, dict) else None
+    if seeds is None or seeds == []:
+        raise invalid("Lessons must name their training labs: lessons: {seeds: [1, 2, 3]}.")
+    spans = []
+    for item in seeds if isinstance(seeds, list) else [seeds]:
+        ranged = isinstance(item, dict) and item.keys() == {"from", "count"}
+        first = whole("A training seed", item["from"] if ranged else item, 0, _LAST_SEED)
+        count = whole("A count of seeds", item["count"], 1, _LAST_SEED - first + 1) if ranged else 1
+        spans.append(range(first, first + count))
+    return spans
+
+
+def leaks(study: LabStudy, arm: Arm) -> Iterator[Finding]:
+    """Whoever plays the arm. That its lessons came from those seeds alone is its author's word."""
+    if not (lessons := arm.options.get("lessons")):
+        return
+    trained = sorted(training_seeds(lessons), key=lambda span: span.start)
+    if study.world_options(arm)["suite"] == OWN:
+        if lessons.get("suite") not in SUITES:
+            yield LESSONS_LEAK.at(
+                "",
+                f"The arm {arm.name} has lessons, and your own worlds are the same on every seed. "
+                "Train on a built-in suite, and name it as the lessons' `suite`.",
+            )
+        return
+    tested = sorted((int(seeds.first), int(seeds.first) + seeds.count) for seeds in study.seeds)
+    at = 0
+    for span in trained:
+        while at < len(tested) and tested[at][1] <= span.start:
+            at += 1
+        if at < len(tested) and (seed := max(span.start, tested[at][0])) < span.stop:
+            yield LESSONS_LEAK.at(
+                "",
+                f"The arm {arm.name} has lessons from seed {seed}, on which it is also evaluated. "
+                "Train and evaluate on different seeds.",
+            )
+            return

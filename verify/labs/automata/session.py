@@ -1,0 +1,158 @@
+"""One episode: the meter, the log and the scores."""
+
+from collections import Counter
+from collections.abc import Sequence
+from hashlib import sha256
+
+import msgspec
+
+from verify.core.findings import brief
+from verify.core.plan import Json, Options
+from verify.core.ports import Obligation, Result, World
+from verify.labs.automata import calls, lawful
+from verify.labs.automata.bench import Bench, Reply
+from verify.labs.automata.calls import Refused
+from verify.labs.automata.suites import Secret
+from verify.labs.automata.task import MAX_CALLS, describe
+from verify.labs.cellular.stepping import digits
+
+_V1 = ("conservation_found", "structures_found", "mechanisms_found")
+_BOUNDED = (*_V1, "laws_found")
+_V2 = (*_BOUNDED, "structures_beyond_bounds", "laws_beyond_bounds")
+_BY_FAMILY = {name: f"laws_{name}" for suite in lawful.SUITES.values() for name in suite}
+EARNED = frozenset({*_V2, *_BY_FAMILY.values(), "score_v1", "score_v2", "bounded_found"})
+
+
+def _fingerprint(reply: Reply) -> str:
+    """Of what was answered. The wording of a message is no part of the rules."""
+    answer = {key: value for key, value in reply.items() if key != "message"}
+    return sha256(msgspec.json.encode(answer, order="sorted")).hexdigest()[:16]
+
+
+class Session(World):
+    """It takes any call. One that it cannot serve is logged as refused, and play goes on."""
+
+    def __init__(
+        self, options: Options, secrets: Sequence[Secret], notebook: Sequence[Reply] = ()
+    ) -> None:
+        self._options = options
+        given = options["rules"] == "given"
+        self._benches = {f"w{n}": Bench(secret, given) for n, secret in enumerate(secrets, 1)}
+        self._notebook = list(notebook)
+        self._left = {name: options[name] for name in ("proposals", "cell_updates")}
+        self._log: list[dict[str, Json]] = []
+        self._reply: Reply | None = None
+        self._obligations: list[Obligation] = []
+        self._finished = False
+        self.discoveries: list[Reply] = []
+
+    @property
+    def done(self) -> bool:
+        return self._finished or len(self._log) == MAX_CALLS
+
+    def observe(self) -> dict[str, Json]:
+        seen = {"reply": self._reply, "left": self._remaining(), "legal": list(calls.VERBS)}
+        return seen if self._log else {"task": describe(self._options), **seen}
+
+    def _remaining(self) -> dict[str, int]:
+        return {**self._left, "calls": MAX_CALLS - len(self._log)}
+
+    def step(self, action: Json) -> None:
+        before = dict(self._left)
+        try:
+            self._reply = self._serve(calls.read(action), action)
+        except Refused as refused:
+            self._reply = {"status": "refused", "message": str(refused)}
+        paid = {
+            name: had - self._left[name] for name, had in before.items() if had != self._left[name]
+        }
+        self._log.append(
+            {"status": self._reply["status"], **paid, "reply": _fingerprint(self._reply)}
+        )
+
+    def _serve(self, call: calls.Call, action: Json) -> Reply:
+        match call:
+            case calls.Worlds():
+                worlds = [self._listed(name) for name in self._benches]
+                return {"status": "ok", "worlds": worlds, "notebook": self._notebook}
+            case calls.Status():
+                return {"status": "ok", "left": self._remaining(), "found": self._found()}
+            case calls.Finish():
+                self._finished = True
+                return {"status": "ok", "found": self._found()}
+        if (bench := self._benches.get(call.world)) is None:
+            raise Refused(
+                f"No world is named {brief(call.world)}. Use w1 to w{len(self._benches)}."
+            )
+        match call:
+            case calls.Experiment(_, cells, steps):
+                ring = calls.states("cells", cells, bench.rule.k, 1, calls.MAX_RING)
+                self._require("cell_updates", len(ring) * steps)
+                return {**self._pay(len(ring) * steps), "rows": bench.run(ring, steps)}
+            case calls.Check(_, background, _, tmax):
+                block = bench.block(call)
+                width = len(block) + 2 * (bench.rule.s * tmax + 1)
+                # At its dearest: a refusal that hung on the block's fate would tell it for free.
+                self._require("cell_updates", width * tmax)
+                steps, fate = bench.check(background, block, tmax)
+                return {**self._pay(width * steps), **fate}
+        self._require("proposals", 1)
+        reply, certificate = bench.judge(call)
+        self._left["proposals"] -= 1
+        if certificate:
+            place = f"action {len(self._log) + 1}, world {call.world}"
+            self._obligations.append(Obligation(place, certificate))
+            claim = {key: value for key, value in calls.stored(action).items() if key != "do"}
+            self.discoveries.append({**claim, "k": bench.rule.k, "s": bench.rule.s})
+        return reply
+
+    def _require(self, budget: str, cost: int) -> None:
+        if cost > self._left[budget]:
+            raise Refused(
+                f"Over budget: this call needs {cost} of your {budget.replace('_', ' ')}, and "
+                f"{self._left[budget]} remain. Ask for less, or end with {calls.example('finish')}."
+            )
+
+    def _pay(self, cell_updates: int) -> Reply:
+        self._left["cell_updates"] -= cell_updates
+        return {"status": "ok", "cost": cell_updates}
+
+    def _listed(self, name: str) -> Reply:
+        bench = self._benches[name]
+        listed: Reply = {"world": name, "k": bench.rule.k, "s": bench.rule.s}
+        if self._options["rules"] == "given":
+            listed["table"] = digits(bench.rule.table)
+        if self._options["answers"] == "shown":
+            listed["answers"] = bench.answers()
+        return listed
+
+    def _found(self) -> dict[str, dict[str, int]]:
+        """Certified proposals by world and kind. Nothing here tells how much remains hidden."""
+        found: dict[str, dict[str, int]] = {}
+        for discovery in self.discoveries:
+            kinds = found.setdefault(discovery["world"], {})
+            kinds[discovery["kind"]] = kinds.get(discovery["kind"], 0) + 1
+        return found
+
+    def result(self, failed: bool) -> Result:
+        counts: Counter[str] = Counter()
+        for bench in self._benches.values():
+            counts.update(own := bench.counts())
+            if column := _BY_FAMILY.get(bench.secret.family):
+                counts[column] += own["laws_found"]
+        for name, parts in (("score_v1", _V1), ("score_v2", _V2), ("bounded_found", _BOUNDED)):
+            counts[name] = sum(counts[part] for part in parts)
+        hidden = sum(counts[part.replace("_found", "_hidden")] for part in _BOUNDED)
+        outcome: dict[str, Json] = {
+            name: 0 if failed and name in EARNED else count for name, count in counts.items()
+        }
+        statuses = Counter(entry["status"] for entry in self._log)
+        outcome |= {
+            "bounded_hidden": hidden,
+            "score_bounded": outcome["bounded_found"] / hidden if hidden else 0,
+            **{name: self._options[name] - left for name, left in self._left.items()},
+            **{status: statuses[status] for status in ("refuted", "trivial", "repeat", "refused")},
+            "calls": len(self._log),
+            "log": list(self._log),
+        }
+        return Result(outcome, () if failed else tuple(self._obligations))

@@ -1,0 +1,87 @@
+"""The worlds of a seed. No two are one rule, even with states renamed or in a mirror."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from verify.core.certificates import Expression, Rule
+from verify.labs.automata import lawful, particles
+from verify.labs.cellular.expressions import parse, tabulate
+from verify.labs.cellular.symmetry import cells_read, disguised, essence
+from verify.stats.generator import Generator, derive
+
+SUITES = ("hidden", *lawful.SUITES)
+HALF = 16  # worlds in each half of `hidden`
+RANDOM = "random"
+
+_STREAM = 2  # stream 1 of a seed is the scripted players'
+
+
+class Secret(NamedTuple):
+    """One world, as only the lab knows it."""
+
+    family: str
+    rule: Rule
+    law: Expression | None = None
+
+
+def _names(draws: Generator, k: int) -> list[int]:
+    names = list(range(k))
+    draws.shuffle(names)
+    return names
+
+
+def _random(k: int, s: int, draws: Generator) -> Secret:
+    return Secret(RANDOM, Rule(k, s, tuple(draws.below(k) for _ in range(k ** (s + 1)))))
+
+
+def _particles(family: str, mirrored: bool, draws: Generator) -> Secret | None:
+    rule = particles.FAMILIES[family](draws)
+    if len(cells_read(rule)) < 3:
+        return None
+    return Secret(family, disguised(rule, _names(draws, rule.k), mirrored))
+
+
+def _lawful(suite: str, family: str, draws: Generator) -> Secret | None:
+    law = parse(lawful.SUITES[suite][family](draws))
+    if draws.below(2):
+        law = lawful.relabelled(law, _names(draws, lawful.K))
+    rule = Rule(lawful.K, lawful.S, tabulate(law, lawful.K, lawful.S))
+    return Secret(family, rule, law) if len(cells_read(rule)) > 1 else None
+
+
+Recipe = Callable[[Generator], Secret | None]  # None for a draw that is too plain
+
+
+def _groups(suite: str) -> list[list[Recipe]]:
+    """Worlds are shuffled within a group, so that a name says nothing of a family."""
+    if suite == "hidden":
+        half: list[Recipe] = [
+            *(partial(_particles, name, m) for name in particles.FAMILIES for m in (False, True)),
+            *(partial(_random, k, 2) for k in (3, 3, 4, 4)),
+        ]
+        return [half, half]
+    copies = 5 if suite == "frontier" else 3
+    planted = [partial(_lawful, suite, name) for name in lawful.SUITES[suite]]
+    return [[*planted * copies, *[partial(_random, lawful.K, lawful.S)] * 4]]
+
+
+@lru_cache(maxsize=64)
+def generate(suite: str, seed: int) -> tuple[Secret, ...]:
+    """For `hidden`, the seen half and then the held-out half."""
+    draws = Generator(derive(seed, _STREAM, SUITES.index(suite)))
+    essences: set[object] = set()
+
+    def fresh(recipe: Recipe) -> Secret:
+        while True:
+            secret = recipe(draws)
+            if secret and (key := essence(secret.rule)) not in essences:
+                essences.add(key)
+                return secret
+
+    secrets: list[Secret] = []
+    for recipes in _groups(suite):
+        group = [fresh(recipe) for recipe in recipes]
+        draws.shuffle(group)
+        secrets += group
+    return tuple(secrets)

@@ -1,0 +1,43 @@
+"""Rules that are one rule in disguise: with states renamed, or seen in a mirror."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import permutations
+
+import numpy as np
+
+from verify.core.certificates import Rule
+from verify.labs.cellular.expressions import Values, neighbourhoods
+
+
+def _sources(k: int, s: int, names: Sequence[int], mirrored: bool) -> Values:
+    """For each neighbourhood of the disguised rule, the original one."""
+    cells = np.argsort(names)[neighbourhoods(k, s)]
+    return np.asarray(
+        np.ravel_multi_index(tuple(cells[::-1] if mirrored else cells), (k,) * (s + 1))
+    )
+
+
+def disguised(rule: Rule, names: Sequence[int], mirrored: bool) -> Rule:
+    """The same dynamics, where state x is called `names[x]`."""
+    table = np.array(names)[np.array(rule.table)[_sources(rule.k, rule.s, names, mirrored)]]
+    return Rule(rule.k, rule.s, tuple(table.tolist()))
+
+
+@lru_cache(maxsize=8)
+def _disguises(k: int, s: int) -> tuple[Values, Values]:
+    every = [(names, mirrored) for names in permutations(range(k)) for mirrored in (False, True)]
+    return np.array([names for names, _ in every]), np.array([_sources(k, s, *d) for d in every])
+
+
+def essence(rule: Rule) -> tuple[int, int, bytes]:
+    """Equal for two rules exactly when one is a disguise of the other."""
+    names, sources = _disguises(rule.k, rule.s)
+    tables = np.take_along_axis(names, np.array(rule.table)[sources], axis=1).astype(np.uint8)
+    return rule.k, rule.s, min(table.tobytes() for table in tables)
+
+
+def cells_read(rule: Rule) -> list[int]:
+    """The cells of the neighbourhood that the rule depends on."""
+    table = np.array(rule.table).reshape((rule.k,) * (rule.s + 1))
+    return [cell for cell in range(rule.s + 1) if np.diff(table, axis=cell).any()]
