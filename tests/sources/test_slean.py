@@ -96,7 +96,7 @@ def numbers(checked):
 def test_an_honest_lab_with_every_status_is_verified(tmp_path):
     checked = check(lab(), tmp_path)
     assert (checked.verdict, checked.findings) == ("verified", ())
-    assert [o.where[-2:].strip("/") for o in checked.verified.obligations] == ["2", "3", "4", "10"]
+    assert [o.where[-2:].strip("/") for o in checked.verified.proved] == ["2", "3", "4", "10"]
     assert numbers(checked)["mechanisms.found"] == (1, "proved")
     assert numbers(checked)["structures.hidden"] == (9, "recomputed")
 
@@ -218,7 +218,7 @@ def test_other_json_is_left_alone():
 def test_the_real_lab(real):
     checked = checker().check(real / "slean" / "lab-bb2-agent-11")
     assert (checked.verdict, checked.findings) == ("verified", ())
-    assert len(checked.verified.obligations) == 98
+    assert len(checked.verified.proved) == 98
     assert numbers(checked) == {
         "proposals": (98, "recomputed"),
         "cell_updates": (1277, "recomputed"),

@@ -106,7 +106,16 @@ class CompactLaw(Struct, frozen=True, tag="compact-law/1"):
     expression: Expression
 
 
-Certificate = Conservation | Counterexample | Structure | Mechanism | CompactLaw
+class AuthorProof(Struct, frozen=True, tag="author-proof/1"):
+    """Lean source, which is a program: it never goes to the kernel as the others do."""
+
+    source: str
+    theorem: str
+    statement: str
+
+
+AutomatonCertificate = Conservation | Counterexample | Structure | Mechanism | CompactLaw
+Certificate = AutomatonCertificate | AuthorProof
 
 
 class TooLarge(str):
@@ -120,14 +129,14 @@ def expression_size(expression: Expression) -> int:
     )
 
 
-def defect(certificate: Certificate) -> str | None:
+def defect(certificate: AutomatonCertificate) -> str | None:
     """Why a certificate is ill-formed, or `TooLarge`. Whether it is true is left to the kernel."""
     return next(_defects(certificate), None)
 
 
-def _defects(certificate: Certificate) -> Iterator[str]:
+def _defects(certificate: AutomatonCertificate) -> Iterator[str]:
     """Only the first counts: each test relies on those before it."""
-    if not isinstance(certificate, Certificate) or not isinstance(certificate.rule, Rule):
+    if not isinstance(certificate, AutomatonCertificate) or not isinstance(certificate.rule, Rule):
         yield "it is not a certificate"
     rule = certificate.rule
     yield from _count("k", rule.k, 2, MAX_TABLE)

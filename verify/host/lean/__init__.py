@@ -1,1 +1,5 @@
-"""The Lean kernel, as the prover of certificates."""
+"""The Lean kernel, and the project's library for it."""
+
+from verify.host.lean.prover import LeanProver
+
+__all__ = ["LeanProver"]
