@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from verify.core import lines, schedule
-from verify.core.findings import brief
+from verify.core.findings import Finding, Refusal, brief
 from verify.core.plan import Json
 from verify.core.play import episode_of, play, replay
 from verify.core.ports import Forfeit, Lab, Played, Player, Registry, Trial, World
@@ -62,7 +62,9 @@ class _Witness(Player):
         return action
 
 
-def _play(lab: Lab, world: World, player: OutsidePlayer, trial: Trial) -> tuple[Played, Account]:
+def _play(
+    lab: Lab, world: World, player: OutsidePlayer, trial: Trial
+) -> tuple[Played, Account, Finding | None]:
     started, witness, played = time.monotonic(), _Witness(player), None
     try:
         played = play(lab, world, witness)
@@ -74,7 +76,7 @@ def _play(lab: Lab, world: World, player: OutsidePlayer, trial: Trial) -> tuple[
     if receipt.disqualified:
         played = Played("disqualified", played.actions, world.result(failed=True))
     costs = {"seconds": round(time.monotonic() - started, 3)} | receipt.costs
-    return played, Account(trial.id, costs, notes)
+    return played, Account(trial.id, costs, notes), receipt.stop
 
 
 def record_outside(
@@ -93,14 +95,18 @@ def record_outside(
         if ending := journal.endings.get(trial.id):
             replay(lab, world, ending[0].actions)  # for the memory of the next game
         else:
+            stop = None
             if trial.id in journal.endings:
                 played = Played("interrupted", lab.pack([]), world.result(failed=True))
                 account = Account(trial.id, {}, {"reason": "the run stopped during this episode"})
             else:
                 journal.add(_Entry(trial.id))
-                played, account = _play(lab, world, agent.player(shard.arm.options, 0), trial)
+                player = agent.player(shard.arm.options, 0)
+                played, account, stop = _play(lab, world, player, trial)
             ending = episode_of(shard.arm, trial, played), account
             journal.add(_Entry(trial.id, ending))
+            if stop:
+                raise Refusal(stop)
         episodes.append(lines.write_line(ending[0]))
         accounts.append(msgspec.json.encode(ending[1], order="sorted") + b"\n")
         advance(1)

@@ -4,6 +4,7 @@ from abc import abstractmethod
 
 from msgspec import Struct
 
+from verify.core.findings import Finding
 from verify.core.plan import Json, Options
 from verify.core.ports import Agent, Player
 from verify.core.report import Status
@@ -13,6 +14,7 @@ class Receipt(Struct, frozen=True):
     costs: dict[str, int | float] = {}
     notes: dict[str, Json] = {}
     disqualified: bool = False  # by an audit: the episode stays, and earns nothing
+    stop: Finding | None = None  # the next episode would fail too: keep this one, and stop the run
 
 
 class OutsidePlayer(Player):
