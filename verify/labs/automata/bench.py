@@ -8,6 +8,7 @@ from verify.core.certificates import (
     CompactLaw,
     Conservation,
     Mechanism,
+    Rule,
     Structure,
     expression_size,
 )
@@ -150,11 +151,13 @@ class Bench:
             found.append({"kind": "law", "law": spell(self.secret.law)})
         elif not self._rule_given:
             found.append({"kind": "mechanism", "table": digits(self.rule.table)})
-        for w, f in hidden_densities(self.rule):
-            found.append({"kind": "conservation", "w": w, "f": list(f)})
-        for background, t, d, _, shape in hidden_orbits(self.rule).values():
-            block = digits(shape)
-            found.append(
-                {"kind": "structure", "background": background, "block": block, "t": t, "d": d}
-            )
-        return found
+        return found + consequences(self.rule)
+
+
+def consequences(rule: Rule) -> list[Reply]:
+    """Proposals, less their world, for a rule's conservation laws and structures within bounds."""
+    laws = [{"kind": "conservation", "w": w, "f": list(f)} for w, f in hidden_densities(rule)]
+    return laws + [
+        {"kind": "structure", "background": background, "block": digits(shape), "t": t, "d": d}
+        for background, t, d, _, shape in hidden_orbits(rule).values()
+    ]

@@ -106,6 +106,11 @@ def example(form: str) -> str:
     return f'{{{start}, "world": "w1", {rest}}}' if rest else f"{{{start}}}"
 
 
+def check_width(block_length: int, s: int, tmax: int) -> int:
+    """The cells that a check pays for at each step: the block, and all that it could reach."""
+    return block_length + 2 * (s * tmax + 1)
+
+
 def stored(action: Json) -> Json:
     """The call as an episode's line gives it back, so that play and replay read the same one."""
     room = MAX_CALL

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from verify.core import codes
+from verify.core import codes, strictjson
 from verify.core.certificates import Rule
 from verify.core.findings import Refusal, brief, suggest
 from verify.core.plan import Json, Options
@@ -55,7 +55,7 @@ def settle(options: Options) -> Options:
     def budget(key: str, usual: int, most: int) -> int:
         return whole(f"The option {key}", options.get(key, usual), 0, most)
 
-    own = options.get("worlds", []) != []
+    own = "worlds" in options and options["worlds"] != []
     suite = chosen("suite", OWN, *SUITES) if own else chosen("suite", *SUITES, OWN)
     if own != (suite == OWN):
         raise invalid(f"The option worlds goes with the suite {OWN}, and no other. Give both.")
@@ -76,10 +76,13 @@ def settle(options: Options) -> Options:
 
 
 def _settled_worlds(given: Json) -> list[Options]:
-    if not isinstance(given, list) or len(given) > MAX_WORLDS:
+    # From a command line, they arrive as the text of a JSON file.
+    if isinstance(given, str) and (text := given.lstrip("\ufeff")).lstrip().startswith(("[", "{")):
+        given = strictjson.load(text.encode(errors="replace"), "The option worlds")
+    if not isinstance(given, list) or not 0 < len(given) <= MAX_WORLDS:
         raise invalid(
-            f"The option worlds must be a list of up to {MAX_WORLDS} worlds, each with k, s and "
-            "table. A plan holds the worlds themselves, never the path of a file."
+            f"The option worlds must be a list of 1 to {MAX_WORLDS} worlds, each with k, s and "
+            'table. A plan holds no path: give a file as --lab-option "worlds=$(cat FILE.json)".'
         )
     worlds = [_settled_world(f"World {n}", world) for n, world in enumerate(given, 1)]
     first: dict[object, int] = {}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from hashlib import sha256
 
 import msgspec
@@ -73,8 +74,7 @@ class Session(World):
     def _serve(self, call: calls.Call, action: Json) -> Reply:
         match call:
             case calls.Worlds():
-                worlds = [self._listed(name) for name in self._benches]
-                return {"status": "ok", "worlds": worlds, "notebook": self._notebook}
+                return {"status": "ok", "worlds": self._listing, "notebook": self._notebook}
             case calls.Status():
                 return {"status": "ok", "left": self._remaining(), "found": self._found()}
             case calls.Finish():
@@ -91,7 +91,7 @@ class Session(World):
                 return {**self._pay(len(ring) * steps), "rows": bench.run(ring, steps)}
             case calls.Check(_, background, _, tmax):
                 block = bench.block(call)
-                width = len(block) + 2 * (bench.rule.s * tmax + 1)
+                width = calls.check_width(len(block), bench.rule.s, tmax)
                 # At its dearest: a refusal that hung on the block's fate would tell it for free.
                 self._require("cell_updates", width * tmax)
                 steps, fate = bench.check(background, block, tmax)
@@ -116,6 +116,10 @@ class Session(World):
     def _pay(self, cell_updates: int) -> Reply:
         self._left["cell_updates"] -= cell_updates
         return {"status": "ok", "cost": cell_updates}
+
+    @cached_property
+    def _listing(self) -> list[Reply]:
+        return [self._listed(name) for name in self._benches]
 
     def _listed(self, name: str) -> Reply:
         bench = self._benches[name]

@@ -92,6 +92,9 @@ class Laws:
         self._span = trivial_densities(k, w)
         self.rank = 0
 
+    def __contains__(self, f: Sequence[int]) -> bool:
+        return widen(self._k, f, self._w) in self._span
+
     def add(self, f: Sequence[int]) -> bool:
         """Whether the density is independent of those before it."""
         new = self._span.add(widen(self._k, f, self._w))
