@@ -14,7 +14,8 @@ def stand_in(folder, version="4.33.0", otherwise=""):
     (folder / "bin").mkdir(parents=True, exist_ok=True)
     program = folder / "bin" / "lean"
     program.write_text(
-        f'#!/bin/sh\n[ "$1" = --version ] && echo "Lean (version {version}, x)"\n{otherwise}\nexit 0\n'
+        f'#!/bin/sh\n[ "$1" = --version ] && echo "Lean (version {version}, x)"\n'
+        f"{otherwise}\nexit 0\n"
     )
     program.chmod(0o755)
     return program

@@ -15,7 +15,7 @@ _AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
 _HEADER = [*(f"import Automata.{name}" for name in MODULES), "open Automata"]
 _FLAGS = (
     "--json", "-j1", "-M4096", "--tstack=262144", "-DElab.async=false", "-DmaxRecDepth=100000",
-    "-DmaxHeartbeats=0", "-DautoImplicit=false", "-Dlinter.all=false", "-Dexponentiation.threshold=0",
+    "-DmaxHeartbeats=0", "-DautoImplicit=false",
 )  # fmt: skip
 
 
