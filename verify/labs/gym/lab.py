@@ -1,0 +1,72 @@
+"""The lab `gymnasium.v1`, and the agent that stands for a user's own loop."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from verify.core import codes
+from verify.core.claims.syntax import Call, Claim, Count, Mean, Ref, Sum, Text
+from verify.core.findings import Finding, Refusal
+from verify.core.plan import Json, LabStudy, Options
+from verify.core.ports import Agent, Lab, Player, Trial, World
+from verify.labs.gym import making, tape
+from verify.labs.gym.options import settle
+
+_FINISHED = Call("==", (Ref(("status",)), Text("ok")))
+
+
+class Gymnasium(Lab):
+    id = "gymnasium.v1"
+
+    def settle(self, options: Options) -> Options:
+        return settle(options)
+
+    def review(self, study: LabStudy) -> Iterator[Finding]:
+        for id in dict.fromkeys(study.world_options(arm)["env"] for arm in study.arms):
+            try:
+                making.registered(id)
+            except Refusal as refusal:
+                yield from refusal.findings
+
+    def world(self, options: Options, trial: Trial, previous: World | None) -> World:
+        making.registered(options["env"])  # says how to get Gymnasium, which the next line imports
+        from verify.labs.gym.world import Episode
+
+        return Episode(options, trial.seed)
+
+    def unpack(self, packed: Json) -> Sequence[Json]:
+        return tape.unpack(packed)
+
+    def experiment(self, options: Options) -> str:
+        arguments = options["arguments"]
+        return str(options["env"]) + (json.dumps(arguments, sort_keys=True) if arguments else "")
+
+    def budget(self, options: Options) -> str:
+        return f"{options['max_steps']} steps" if options["max_steps"] else "the registered limit"
+
+    def claims(self, study: LabStudy) -> Sequence[Claim]:
+        return usual_claims((study.name,), study.options["unfinished_reward"] is not None)
+
+
+def usual_claims(studies: tuple[str, ...], all_scored: bool) -> list[Claim]:
+    """A mean that leaves unfinished episodes out says so in its name."""
+    by, prefix, where = ("arm",), *(("", None) if all_scored else ("finished_", _FINISHED))
+    return [
+        Count(name="episodes", studies=studies, by=by),
+        Sum(name="unfinished", studies=studies, by=by, of=Call("not", (_FINISHED,))),
+        *(
+            Mean(name=prefix + column, studies=studies, by=by, where=where, of=Ref((column,)))
+            for column in ("reward", "steps")
+        ),
+    ]
+
+
+class Recorded(Agent):
+    id = "recorded.v1"
+    scripted = False
+
+    def player(self, options: Options, chance: int) -> Player:
+        raise codes.INVALID_PLAN.refusal(
+            "",
+            f"{self.id} stands for your own loop, which `verify` cannot start. Record it with "
+            "verify.gym.Recorder into the report's folder, then use `verify restate`.",
+        )

@@ -1,0 +1,91 @@
+"""Making an environment that this machine already knows, and naming what it runs on."""
+
+import importlib
+import os
+import platform
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
+
+from verify.core.findings import Code, Refusal, Verdict, brief
+from verify.core.plan import Options
+
+if TYPE_CHECKING:
+    from gymnasium import Env
+    from gymnasium.envs.registration import EnvSpec
+
+UNAVAILABLE = Code(
+    "environment-unavailable", Verdict.INCOMPLETE, "A Gymnasium environment cannot be run here."
+)
+GET_GYMNASIUM = 'Install the extra with `pip install "verified-measures[gymnasium]"`.'
+
+_MODULES = "VERIFY_GYM_MODULES"
+# What Gymnasium's own families of environments compute with, besides NumPy.
+_ENGINES = {"box2d": ("box2d", "box2d-py"), "mujoco": ("mujoco",)} | dict.fromkeys(
+    ("phys2d", "tabular"), ("jax", "jaxlib")
+)
+
+
+def registered(id: str) -> "EnvSpec":
+    try:
+        import gymnasium
+    except ImportError:
+        raise UNAVAILABLE.refusal("", f"Replaying {id} needs Gymnasium. {GET_GYMNASIUM}") from None
+    # Named by whoever runs the check, never by the report.
+    for module in os.environ.get(_MODULES, "").replace(",", " ").split():
+        try:
+            importlib.import_module(module)
+        except Exception as error:
+            raise failure(f"{_MODULES} names {brief(module)}, whose import", error) from None
+    if (spec := gymnasium.registry.get(id)) is None:
+        name = id.rpartition("-v")[0]
+        others = [known for known in gymnasium.registry if known.rpartition("-v")[0] == name]
+        raise UNAVAILABLE.refusal(
+            "",
+            f"{id} is not registered here, with gymnasium {gymnasium.__version__}. "
+            + (
+                f"There is {', '.join(others)}: install the release that the report was made with."
+                if others
+                else f"If you trust the package that registers it, name its module in {_MODULES}."
+            ),
+        )
+    return spec
+
+
+def make(options: Options) -> "Env[Any, Any]":
+    spec = registered(options["env"])
+    import gymnasium
+
+    try:
+        # Given a spec instead of a text, `make` looks nothing up and imports only its entry point.
+        return gymnasium.make(
+            spec, options["max_steps"], disable_env_checker=True, **options["arguments"]
+        )
+    except Exception as error:
+        raise failure(f"Making {spec.id}", error) from None
+
+
+def failure(doing: str, error: Exception) -> Refusal:
+    return UNAVAILABLE.refusal("", f"{doing} raised {type(error).__name__}: {str(error)[:300]}")
+
+
+def versions(id: str) -> dict[str, str]:
+    """Of all that an environment's arithmetic is known to depend on."""
+    entry = registered(id).entry_point
+    module = entry.partition(":")[0] if isinstance(entry, str) else getattr(entry, "__module__", "")
+    return dict(_versions(module))
+
+
+@cache
+def _versions(module: str) -> dict[str, str]:
+    package, _, family, *_ = [*module.split("."), "", ""]
+    if package == "gymnasium":
+        others = _ENGINES.get(family, ())
+    else:
+        others = tuple(metadata.packages_distributions().get(package, ()))
+    found = {"platform": f"{platform.system()} {platform.machine()}"}
+    for name in ("gymnasium", "numpy", *others):
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found

@@ -1,0 +1,45 @@
+"""An episode's actions as they are stored, with a mark of what the reset and each step gave."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from verify.core.plan import Json, Node
+from verify.core.ports import IllegalAction
+
+_MARK = 4  # letters
+
+
+class Tape(Node, frozen=True):
+    played: list[Json]
+    trace: str  # the mark of the reset, then of each step
+    versions: dict[str, str]
+
+    def mark(self, step: int) -> str:
+        return self.trace[step * _MARK : (step + 1) * _MARK]
+
+
+class Taped(NamedTuple):
+    """One action of a tape. No JSON value is one, so no player can send one."""
+
+    tape: Tape
+    position: int
+
+    @property
+    def action(self) -> Json:
+        return self.tape.played[self.position]
+
+    def __repr__(self) -> str:
+        return repr(self.action)
+
+
+def unpack(packed: Json) -> list[Json]:
+    if isinstance(packed, list):
+        return packed
+    try:
+        tape = msgspec.convert(packed, Tape)
+    except msgspec.ValidationError as error:
+        raise IllegalAction(f"they are neither a list nor a recording ({error!s:.200})") from None
+    if len(tape.trace) != _MARK * (len(tape.played) + 1):
+        raise IllegalAction(f"the trace must have {_MARK} letters for the reset and each action")
+    return [Taped(tape, position) for position in range(len(tape.played))]
