@@ -13,7 +13,7 @@ from verify.core.findings import Refusal, brief
 from verify.core.plan import SourceStudy
 from verify.core.ports import Draft, Files
 from verify.core.report import is_litter
-from verify.core.rows import Rows
+from verify.core.rows import Cell
 from verify.sources.table.cells import AMBIGUOUS_TABLE
 from verify.sources.table.grid import Grid, read_grid
 from verify.sources.table.reading import ID, ROLES, as_rows
@@ -48,7 +48,15 @@ def draft(files: Files, chosen: str | None) -> Draft | None:
         return None
 
 
-def _drafted(grids: dict[str, Grid]) -> Draft | None:
+def draft_together(files: Files) -> Draft | None:
+    """Tables with the same columns as one study. With no column for the arm, each is an arm."""
+    grids = {name: read_grid(files.read(name), name, Settings()) for name in files.sizes}
+    if len({frozenset(grid.columns) for grid in grids.values()}) > 1:
+        return None
+    return _drafted(grids, usual_arm=("file",))
+
+
+def _drafted(grids: dict[str, Grid], usual_arm: tuple[str, ...] = ()) -> Draft | None:
     file, grid = next(iter(grids.items()))
     if any(keys <= grid.columns.keys() for keys in _A_REPORTS_OWN):
         return None
@@ -67,25 +75,32 @@ def _drafted(grids: dict[str, Grid]) -> Draft | None:
             )
     unit = found["unit"] or found["seed"]
     repetition = (found["seed"] if found["unit"] else ()) + found["repetition"]
-    settings = Settings(arm=found["arm"], unit=unit, repetition=repetition)
-    rows = as_rows("main", grids, settings).rows[0]
+    settings = Settings(arm=found["arm"] or usual_arm, unit=unit, repetition=repetition)
+    blocks = as_rows("main", grids, settings).rows
+    columns = {
+        name: [cell for rows in blocks for cell in rows.columns.get(name, ())]
+        for name in blocks[0].columns
+    }
     metrics = {
         name: re.sub(r"\W+", "_", name).strip("_")[:100]
         for name in grid.columns
         if name not in (*found["arm"], *unit, *repetition, *ROLES) and not _UNNAMED.fullmatch(name)
-        if any(isinstance(cell, int | Fraction) for cell in rows.columns.get(name, ()))
+        if any(isinstance(cell, int | Fraction) for cell in columns.get(name, ()))
+        if not any(isinstance(cell, str) for cell in columns[name])
     }
     if grid.monitor and {"r", "l"} <= metrics.keys():
         metrics = {"r": "reward", "l": "length"}
     if not metrics:
         return None
     study = SourceStudy("main", ID, tuple(grids), to_builtins(settings))
-    return Draft([study], list(_claims(rows, metrics, "episodes" if grid.monitor else "rows")))
+    return Draft([study], list(_claims(columns, metrics, "episodes" if grid.monitor else "rows")))
 
 
-def _claims(rows: Rows, metrics: dict[str, str], counted: str) -> Iterator[syntax.Claim]:
+def _claims(
+    columns: dict[str, list[Cell]], metrics: dict[str, str], counted: str
+) -> Iterator[syntax.Claim]:
     units: dict[str, list[str]] = {}
-    for arm, unit in zip(rows.columns["arm"], rows.columns["unit"], strict=True):
+    for arm, unit in zip(columns["arm"], columns["unit"], strict=True):
         units.setdefault(label(arm), []).append(label(unit))
     arms = tuple(units)
     by = () if arms == ("",) else ("arm",)
@@ -99,7 +114,7 @@ def _claims(rows: Rows, metrics: dict[str, str], counted: str) -> Iterator[synta
             name += "_"
         taken |= mine
         over: dict[str, Any] = {"studies": ("main",), "of": syntax.Ref((column,))}
-        binary = set(rows.columns[column]) <= {0, 1, None}
+        binary = set(columns[column]) <= {0, 1, None}
         if binary and independent and counted == "rows":
             yield syntax.Rate(name=name, by=by, **over)
         else:

@@ -1,0 +1,1 @@
+"""What the readers of evaluation harnesses share: runs, their stated figures, and usual claims."""

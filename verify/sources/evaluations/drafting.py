@@ -1,0 +1,123 @@
+"""The claims that some runs suggest: each score with its interval, and paired comparisons."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from verify.core.claims import syntax
+from verify.core.claims.syntax import Call, Constant, Expr, Ref, Text
+from verify.sources.evaluations.runs import Run
+
+_SUFFIXES = ("", "_se", "_difference", "_pooled", "_by_cluster", "_errors_as_zero")
+
+
+def usual_claims(study: str, runs: Sequence[Run]) -> Iterator[syntax.Claim]:
+    yield syntax.Count(name="samples", studies=(study,), by=_telling(runs))
+    taken = {"samples"}
+    for column in dict.fromkeys(name for run in runs for name in run.scores):
+        if scored := [run for run in runs if _is_numeric(run.scores.get(column, ()))]:
+            name = re.sub(r"\W+", "_", column).strip("_")[:100]
+            name = name if re.match(r"[^\W\d]", name) else f"score_{name}"
+            while taken & (mine := {name + suffix for suffix in _SUFFIXES}):
+                name += "_"
+            taken |= mine
+            yield from _Score(study, column, runs).claims(name, scored)
+
+
+def _is_numeric(cells: Sequence[object]) -> bool:
+    return any(cell is not None for cell in cells) and not any(type(c) is str for c in cells)
+
+
+def _telling(runs: Sequence[Run]) -> tuple[str, ...]:
+    return tuple(key for key in ("task", "arm") if len({getattr(run, key) for run in runs}) > 1)
+
+
+def _among(column: str, labels: Sequence[str]) -> Expr:
+    values = [Text(label) for label in dict.fromkeys(labels)]
+    return Call("in" if values[1:] else "==", (Ref((column,)), *values))
+
+
+class _Score:
+    """The claims about one column."""
+
+    def __init__(self, study: str, column: str, everything: Sequence[Run]) -> None:
+        self._study = study
+        self._column = column
+        self._everything = everything
+
+    def _over(self, runs: Sequence[Run], **more: Any) -> dict[str, Any]:
+        """A claim's arguments, with the shortest filter that keeps these runs alone."""
+        where = None
+        if len(runs) < len(self._everything):
+            tasks = {run.task for run in runs}
+            where = _among("task", [run.task for run in runs])
+            if sum(run.task in tasks for run in self._everything) > len(runs):
+                each = (
+                    Call("and", (_among("task", [r.task]), _among("arm", [r.arm]))) for r in runs
+                )
+                first, *others = each
+                where = Call("or", (first, *others)) if others else first
+        usual = {"studies": (self._study,), "of": Ref((self._column,)), "where": where}
+        return usual | {"by": _telling(self._everything)} | more
+
+    def _summary(self, name: str, runs: Sequence[Run], **more: Any) -> syntax.Rate | syntax.Mean:
+        is_rate = all(
+            set(run.scores[self._column]) <= {0, 1, None} and len(set(run.items)) == len(run.items)
+            for run in runs
+        )
+        return (syntax.Rate if is_rate else syntax.Mean)(name=name, **self._over(runs, **more))
+
+    def claims(self, name: str, runs: Sequence[Run]) -> Iterator[syntax.Claim]:
+        column = self._column
+        yield (summary := self._summary(name, runs))
+        if isinstance(summary, syntax.Rate) and not summary.by:
+            yield from _standard_error(name, sum(c is not None for c in runs[0].scores[column]))
+        gaps = {
+            (cell is None, status != "ok")
+            for run in runs
+            for cell, status in zip(run.scores[column], run.statuses, strict=True)
+        }
+        if (True, True) in gaps and all(absent == failed for absent, failed in gaps):
+            zeroed = Call("if", (_among("status", ["ok"]), Ref((column,)), Constant("0")))
+            yield self._summary(f"{name}_errors_as_zero", runs, of=zeroed)
+        grouped = [run for run in runs if run.group]
+        if len({run.task for run in grouped}) > len({run.group for run in grouped}):
+            by = ("group", *(key for key in summary.by if key == "arm"))
+            yield self._summary(f"{name}_pooled", grouped, by=by)
+        unit: tuple[str, ...] = ("unit",)
+        if len(clusters := {run.clusters.get(column, "") for run in runs}) == 1 and all(clusters):
+            unit = (clusters.pop(),)
+            yield syntax.Mean(name=f"{name}_by_cluster", **self._over(runs, unit=unit))
+        yield from self._comparison(f"{name}_difference", runs, unit)
+
+    def _comparison(
+        self, name: str, runs: Sequence[Run], unit: tuple[str, ...]
+    ) -> Iterator[syntax.Claim]:
+        """Among three arms or more, which pairs matter is the author's choice."""
+        arms = list(dict.fromkeys(run.arm for run in runs))
+        if len(arms) != 2:
+            return
+        first, second = ({run.task: run for run in runs if run.arm == arm} for arm in arms)
+        paired = [
+            run
+            for task in first
+            if task in second and first[task].shares_items(second[task])
+            if self._scored(first[task]) & self._scored(second[task])
+            for run in (first[task], second[task])
+        ]
+        if paired:
+            by = tuple(key for key in _telling(self._everything) if key == "task")
+            sides = {"plus": (arms[0],), "minus": (arms[1],), "alternative": "two-sided"}
+            yield syntax.SignFlip(name=name, **self._over(paired, by=by, unit=unit, **sides))
+
+    def _scored(self, run: Run) -> set[str]:
+        cells = zip(run.items, run.scores[self._column], strict=True)
+        return {item for item, cell in cells if cell is not None}
+
+
+def _standard_error(name: str, scored: int) -> Iterator[syntax.Claim]:
+    """A rate has no standard error of its own, and both tools state one."""
+    if scored > 1:
+        rate, n, one = Ref((name, "rate")), Ref((name, "n")), Constant("1")
+        variance = Call("/", (Call("*", (rate, Call("-", (one, rate)))), Call("-", (n, one))))
+        yield syntax.Value(name=f"{name}_se", of=Call("sqrt", (variance,)))

@@ -1,0 +1,76 @@
+"""The figures that a tool states, against the same figures computed from its samples."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from verify.core import codes
+from verify.core.claims.expressions import FLOAT_SLACK
+from verify.core.claims.stated import float_holds, spell
+from verify.core.findings import Finding, brief
+from verify.core.numbers import Real
+from verify.core.plan import Json
+from verify.sources.evaluations.findings import FIGURES_HOLD, LEFT_UNCHECKED, NOT_RECOMPUTED, some
+from verify.sources.evaluations.values import is_nan, number
+
+
+class CannotRecompute(Exception):
+    """Its text says why, as the end of a sentence."""
+
+
+class Computed(NamedTuple):
+    """`values` has one entry for each way that the tool may have been set; none if undefined."""
+
+    values: Sequence[Real | int]
+    # The size of what the tool added up. Its rounding errors are relative to that, which matters
+    # where the figure is near 0: the deviation of 0.1, 0.1 and 0.1 is not 0 in floats.
+    scale: Real | int = 0
+    doubt: str = ""  # why another value would not show the figure to be wrong
+
+    def agrees_with(self, stated: Json) -> bool:
+        return (theirs := number(stated)) is not None and any(
+            float_holds(float(theirs), ours) or abs(theirs - ours) <= FLOAT_SLACK * self.scale
+            for ours in map(Fraction, self.values)
+        )
+
+
+class Audit:
+    """The stated figures of one file."""
+
+    def __init__(self, file: str, unchecked: Collection[str]) -> None:
+        self._file = file
+        self._unchecked = unchecked
+        self._held: list[str] = []
+        self._findings: list[Finding] = []
+
+    def check(
+        self, where: str, owner: str, metric: str, stated: Json, compute: Callable[[], Computed]
+    ) -> None:
+        name = f"{brief(metric)} of {brief(owner)}"
+        try:
+            values, _, doubt = computed = compute()
+            if (theirs := number(stated)) is None:
+                if not values and (stated is None or is_nan(stated)):
+                    return  # the tool gives no figure either
+                doubt = "the tool states no finite number"
+            elif computed.agrees_with(stated):
+                self._held.append(f"{owner} {metric} = {spell(theirs, 4)}")
+                return
+            found = " or ".join(dict.fromkeys(spell(Fraction(v), 15) for v in values)) or "no value"
+            if doubt:
+                raise CannotRecompute(f"the usual formula gives {found}, but {doubt}")
+            message = f"{name} is stated as {brief(stated)}, and the samples give {found}."
+            self._findings.append(codes.STATED_MISMATCH.at(where, message))
+        except CannotRecompute as reason:
+            message = f"{name}, stated as {brief(stated)}, is not recomputed: {reason}."
+            if metric in self._unchecked:
+                self._findings.append(LEFT_UNCHECKED.at(where, message))
+            else:
+                advice = "To publish the rest, name it in the option `unchecked` of a measure."
+                self._findings.append(NOT_RECOMPUTED.at(where, f"{message} {advice}"))
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._findings
+        if self._held:
+            held = some(self._held, len(self._held), 6)
+            yield FIGURES_HOLD.at(self._file, f"The samples give what it states: {held}.")

@@ -1,0 +1,48 @@
+"""A source whose files hold runs."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from verify.core import codes
+from verify.core.findings import Finding, brief, suggest
+from verify.core.plan import Options, SourceStudy
+from verify.core.ports import Draft, Files, Reading, Source
+from verify.sources.evaluations.drafting import usual_claims
+from verify.sources.evaluations.runs import Run, clashes, name_arms
+
+
+class Harness(Source):
+    @abstractmethod
+    def own_files(self, files: Files, chosen: str | None) -> Sequence[str]:
+        """The files of this tool that go together, judged by how they begin."""
+
+    @abstractmethod
+    def runs(self, study: SourceStudy, files: Files, findings: list[Finding]) -> list[Run]:
+        """Adds to `findings`, and goes on to the next file where one cannot be read."""
+
+    def settle(self, options: Options) -> Options:
+        for key in sorted(options.keys() - {"unchecked"}):
+            advice = suggest(key, ["unchecked"])
+            raise codes.INVALID_PLAN.refusal("", f"{self.id} has no option {brief(key)}. {advice}")
+        given = options.get("unchecked", [])
+        names = list(given) if isinstance(given, list | tuple) else [given]
+        if not all(isinstance(name, str) for name in names):
+            raise codes.INVALID_PLAN.refusal("", "unchecked lists the names of metrics, as text.")
+        return {"unchecked": names}
+
+    def recognise(self, files: Files, chosen: str | None) -> Draft | None:
+        if not (names := self.own_files(files, chosen)):
+            return None
+        # Inspect leaves errors out of its figures, so the draft does, and says so.
+        study = SourceStudy("main", self.id, tuple(sorted(names)), self.settle({}), "exclude")
+        runs = self.runs(study, files, [])
+        name_arms(runs)
+        if not any(None in column for run in runs for column in run.scores.values()):
+            study = SourceStudy(study.name, study.source, study.files, study.options)
+        return Draft([study], list(usual_claims(study.name, runs)))
+
+    def read(self, study: SourceStudy, files: Files) -> Reading:
+        findings: list[Finding] = []
+        runs = self.runs(study, files, findings)
+        name_arms(runs)
+        return Reading([run.rows(self.id) for run in runs], findings=[*findings, *clashes(runs)])

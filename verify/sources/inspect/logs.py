@@ -1,0 +1,183 @@
+"""The parts of a log that figures rest on. Transcripts are not kept."""
+
+import re
+from hashlib import sha256
+from typing import Annotated, NamedTuple, TypeVar
+
+from msgspec import Meta, Struct
+
+from verify.core import codes, strictjson
+from verify.core.plan import Json
+from verify.sources.evaluations.values import label, load, opening
+
+T = TypeVar("T")
+Count = Annotated[int, Meta(ge=0, le=10**9)]
+
+_HEADER, _JOURNAL = "header.json", "_journal/start.json"
+_JSON_LOG = re.compile(r'\{(\s*"(version|status)"\s*:\s*"?\w+"?\s*,)*\s*"eval"\s*:\s*\{')
+
+
+class Metric(Struct):
+    name: str
+    value: Json = None
+    group: str | None = None
+    params: dict[str, Json] = {}
+    options: dict[str, Json] = {}  # what `params` was called until 2025
+
+
+class StatedScore(Struct):
+    name: str  # the scorer's, or a key of its scores
+    scorer: str = ""
+    reducer: str | None = None
+    metrics: dict[str, Metric] = {}
+
+
+class Results(Struct):
+    total_samples: Count | None = None
+    completed_samples: Count | None = None
+    scores: list[StatedScore] = []
+
+
+class Dataset(Struct, frozen=True):
+    samples: Count | None = None
+    sample_ids: list[int | str] | None = None
+
+
+class Config(Struct, frozen=True):
+    epochs: Count | None = None
+    epochs_reducer: list[str] | None = None
+
+
+class Spec(Struct):
+    task: str
+    model: str
+    created: str = ""
+    run_id: str = ""
+    task_id: str = ""
+    dataset: Dataset = Dataset()
+    config: Config = Config()
+    scorers: Json = None
+    metrics: Json = None
+
+
+class Header(Struct):
+    eval: Spec
+    version: int = 2
+    status: str = "started"
+    results: Results | None = None
+    invalidated: bool = False
+
+
+class _Score(Struct):
+    value: Json
+    reason: Json = None
+
+
+class _Sample(Struct):
+    id: int | str
+    epoch: Count = 1
+    input: str | list[dict[str, Json]] = ""
+    scores: dict[str, _Score] | None = None
+    metadata: dict[str, Json] | None = None
+    error: Json = None
+    error_retries: list[Json] | None = None
+    limit: dict[str, Json] | None = None
+    invalidation: Json = None
+
+
+class Sample(NamedTuple):
+    where: str
+    id: str
+    epoch: int
+    question: str  # a digest
+    scores: dict[str, Json]
+    excluded: frozenset[str]  # scorers whose score an operator struck out
+    metadata: dict[str, Json]  # its scalars
+    errored: bool
+    retried: bool
+    invalidated: bool
+    limit: str | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.id[:60]} (epoch {self.epoch})"
+
+
+class Log(NamedTuple):
+    file: str
+    place: str  # of the header, ready for a path in it
+    header: Header
+    samples: list[Sample]
+    rewritten: list[str]  # members of samples that were written more than once
+
+
+def is_log(data: bytes, name: str) -> bool:
+    named = name.lower().endswith(".eval")
+    if not data:
+        return named
+    if not data.startswith(b"PK\3\4"):
+        return bool(_JSON_LOG.match(start := opening(data))) and '"task' in start
+    # A member's name is stored as it is, so a log that was cut short is still known.
+    return data.startswith(_JOURNAL.encode(), 30) or (
+        named and (_HEADER.encode() in data or _JOURNAL.encode() in data)
+    )
+
+
+def _shaped(value: Json, kind: type[T], where: str) -> T:
+    return strictjson.shaped(value, kind, where, "This is not as Inspect writes its logs.")
+
+
+def _sample(tree: Json, where: str) -> Sample:
+    read = _shaped(tree, _Sample, where)
+    asked = read.input if isinstance(read.input, str) else [m.get("content") for m in read.input]
+    scores = read.scores or {}
+    return Sample(
+        where,
+        label(read.id),
+        read.epoch,
+        sha256(ascii(asked).encode()).hexdigest(),
+        {name: score.value for name, score in scores.items()},
+        frozenset(name for name, score in scores.items() if score.reason == "excluded"),
+        {k: v for k, v in (read.metadata or {}).items() if isinstance(v, str | int | float)},
+        read.error is not None,
+        bool(read.error_retries),
+        read.invalidation is not None,
+        None if read.limit is None else label(read.limit.get("type")),
+    )
+
+
+def read_log(data: bytes, file: str) -> Log:
+    log = _read_eval(data, file) if data.startswith(b"PK") else _read_json(data, file)
+    if log.header.version != 2:
+        raise codes.UNKNOWN_ID.refusal(
+            file,
+            f"This log has version {log.header.version}, and only 2 is read. "
+            "`inspect log convert` rewrites an older one.",
+        )
+    return log
+
+
+def _read_json(data: bytes, file: str) -> Log:
+    tree = load(data, file)
+    header = _shaped(tree, Header, file)
+    listed = _shaped(tree.get("samples") or [], list[Json], f"{file}#samples")
+    samples = [_sample(sample, f"{file}#samples[{n}]") for n, sample in enumerate(listed)]
+    return Log(file, f"{file}#", header, samples, [])
+
+
+def _read_eval(data: bytes, file: str) -> Log:
+    from verify.sources.inspect.archive import Archive
+
+    archive = Archive(data, file)
+    # A run that is still going, or was killed, has only the start of its journal.
+    top = next((name for name in (_HEADER, _JOURNAL) if name in archive.members), None)
+    if top is None:
+        raise codes.MALFORMED.refusal(file, f"It has no {_HEADER}. Get the original again.")
+    header = _shaped(load(archive.read(top), f"{file}#{top}"), Header, f"{file}#{top}")
+    samples = [
+        _sample(load(archive.read(name), f"{file}#{name}"), f"{file}#{name}")
+        for name in archive.members
+        if name.startswith("samples/") and name.endswith(".json")
+    ]
+    rewritten = [name for name in archive.rewritten if name.startswith("samples/")]
+    return Log(file, f"{file}#{top}/", header, samples, rewritten)

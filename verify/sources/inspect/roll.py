@@ -1,0 +1,99 @@
+"""A log's samples against those that it planned."""
+
+from collections.abc import Iterator, Sequence
+
+from verify.core import codes
+from verify.core.findings import Finding, brief
+from verify.sources.evaluations import findings
+from verify.sources.evaluations.findings import some
+from verify.sources.evaluations.values import label
+from verify.sources.inspect.logs import Log, Results, Sample
+
+
+def _names(samples: Sequence[Sample]) -> str:
+    return some((sample.name for sample in samples), len(samples))
+
+
+def holes(log: Log) -> Iterator[Finding]:
+    """What keeps the samples from being the planned ones, each once."""
+    spec, results = log.header.eval, log.header.results or Results()
+    epochs, listed = spec.config.epochs or 1, spec.dataset.sample_ids
+    # Early logs give the number of samples, and not their ids.
+    ids = dict.fromkeys(map(label, listed or [sample.id for sample in log.samples]))
+    seen: dict[tuple[str, int], Sample] = {}
+    for sample in log.samples:
+        if sample.id not in ids or not 1 <= sample.epoch <= epochs:
+            yield findings.SAMPLE_UNPLANNED.at(
+                sample.where, f"The log does not plan sample {sample.name}. Get the original again."
+            )
+        elif (first := seen.setdefault((sample.id, sample.epoch), sample)) is not sample:
+            yield findings.SAMPLE_DOUBLED.at(
+                sample.where, f"Sample {sample.name} is also at {first.where}. Get the original."
+            )
+    planned, total = len(ids) * epochs, results.total_samples
+    if not listed and total is None and log.samples:
+        yield findings.SAMPLE_MISSING.at(log.file, "It does not say how many samples it planned.")
+    elif (lacking := max(planned, 0 if listed else total or 0) - len(seen)) > 0:
+        every = ((id, epoch) for id in ids for epoch in range(1, epochs + 1))
+        absent = (f"{id[:60]} (epoch {epoch})" for id, epoch in every if (id, epoch) not in seen)
+        which = f": {some(absent, lacking)}" if listed and seen else ""
+        advice = (
+            "`inspect eval-retry` ends a run" if seen else "Run it again with its samples logged"
+        )
+        yield findings.SAMPLE_MISSING.at(
+            log.file,
+            f"{lacking} of the {lacking + len(seen)} planned samples are absent{which}, so its "
+            f"figures cannot be recomputed. {advice}.",
+        )
+    elif total is not None and total != planned:
+        yield codes.STATED_MISMATCH.at(
+            f"{log.place}results.total_samples",
+            f"It states {total} samples, and plans {len(ids)} items in {epochs} epoch(s).",
+        )
+
+
+def remarks(log: Log) -> Iterator[Finding]:
+    """How the run and its samples ended."""
+    header, count = log.header, len(log.samples)
+    if header.status != "success":
+        yield findings.RUN_UNFINISHED.at(
+            f"{log.place}status",
+            f"The run's status is {brief(header.status)}. End it with `inspect eval-retry`, and "
+            "check the new log alone.",
+        )
+    if (struck := [s for s in log.samples if s.invalidated]) or header.invalidated:
+        yield findings.RUN_UNFINISHED.at(
+            struck[0].where if struck else log.file,
+            f"The log marks {_names(struck) or 'itself'} as invalid. Use `inspect eval-retry`.",
+        )
+    for what, samples in (
+        ("ended in an error", [s for s in log.samples if s.errored]),
+        ("were cut short by a limit, and count as scored", [s for s in log.samples if s.limit]),
+        ("were tried again after an error", [s for s in log.samples if s.retried]),
+    ):
+        if samples:
+            message = f"{len(samples)} of {count} samples {what}: {_names(samples)}."
+            yield findings.SAMPLE_NOTE.at(samples[0].where, message)
+    if again := list(dict.fromkeys(log.rewritten)):
+        yield findings.SAMPLE_NOTE.at(
+            f"{log.file}#{again[0]}",
+            f"Written more than once: {some(again, len(again))}. The last counts, as in Inspect.",
+        )
+    items, whole = len(header.eval.dataset.sample_ids or ()), header.eval.dataset.samples or 0
+    if 0 < items < whole:
+        yield findings.SAMPLE_NOTE.at(
+            log.file, f"It plans {items} of the data set's {whole} items."
+        )
+
+
+def miscounts(log: Log) -> Iterator[Finding]:
+    """Versions differ on whether a sample with an error or with no score is completed."""
+    stated = log.header.results.completed_samples if log.header.results else None
+    clean = sum(not sample.errored for sample in log.samples)
+    scored = sum(bool(sample.scores) for sample in log.samples)
+    either = sum(bool(sample.scores) or not sample.errored for sample in log.samples)
+    if stated not in (None, clean, scored, either):
+        yield codes.STATED_MISMATCH.at(
+            f"{log.place}results.completed_samples",
+            f"It states {stated} completed samples, and {clean} ended without an error.",
+        )

@@ -1,0 +1,149 @@
+"""The harness's aggregations, from the values that it logs for each document."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from verify import stats
+from verify.core.findings import brief
+from verify.core.numbers import Real
+from verify.core.plan import Json
+from verify.sources.evaluations.figures import CannotRecompute, Computed
+from verify.sources.evaluations.runs import Exact, magnitude, standard_error
+from verify.sources.evaluations.values import is_nan, number
+
+# What a metric is aggregated by when its task does not say.
+_DEFAULTS = {
+    **dict.fromkeys(("acc", "acc_norm", "acc_bytes", "acc_mutual_info", "exact_match"), "mean"),
+    **dict.fromkeys(("word_perplexity", "byte_perplexity"), "weighted_perplexity"),
+    **{name: name for name in ("perplexity", "bits_per_byte", "f1", "brier_score", "bypass")},
+    **{name: name for name in ("bleu", "chrf", "chrf++", "ter")},
+    "mcc": "matthews_corrcoef",
+}
+
+
+def _numbers(values: Sequence[Json]) -> list[Exact]:
+    numbers = [number(value) for value in values]
+    if None in numbers:
+        odd = values[numbers.index(None)]
+        raise CannotRecompute(f"a sample holds {brief(odd)}, which is not a finite number")
+    return [value for value in numbers if value is not None]
+
+
+def _pairs(values: Sequence[Json]) -> tuple[list[Exact], list[Exact]]:
+    if not all(isinstance(value, list) and len(value) == 2 for value in values):
+        raise CannotRecompute("a sample does not hold a pair of numbers")
+    return _numbers([value[0] for value in values]), _numbers([value[1] for value in values])
+
+
+def _ratio(values: Sequence[Json]) -> Fraction:
+    likelihoods, weights = _pairs(values)
+    return Fraction(sum(likelihoods)) / sum(weights)
+
+
+def _f1(values: Sequence[Json]) -> Real:
+    right, given = _pairs(values)
+    if not {*right, *given} <= {0, 1}:
+        raise CannotRecompute("it has more than two classes")
+    both = sum(a * b for a, b in zip(right, given, strict=True))
+    return Fraction(2 * both) / (sum(right) + sum(given) or 1)
+
+
+def _matthews(values: Sequence[Json]) -> Real:
+    right, given = _pairs(values)
+    n, truths, answers = len(right), Counter(right), Counter(given)
+
+    def spread(a: Counter[Exact], b: Counter[Exact]) -> int:
+        return n * n - sum(count * b[label] for label, count in a.items())
+
+    wrong = sum(a != b for a, b in zip(right, given, strict=True))
+    bound = spread(truths, truths) * spread(answers, answers)
+    return (spread(truths, answers) - n * wrong) / stats.sqrt(bound) if bound else Fraction()
+
+
+_FORMULAS: dict[str, Callable[[Sequence[Json]], Real | int]] = {
+    "median": lambda values: sorted(_numbers(values))[len(values) // 2],
+    "perplexity": lambda values: math.exp(-stats.mean(_numbers(values))),
+    "weighted_perplexity": lambda values: math.exp(-_ratio(values)),
+    "bits_per_byte": lambda values: -_ratio(values) / math.log(2),
+    "f1": _f1,
+    "matthews_corrcoef": _matthews,
+}
+
+
+class Aggregate:
+    """One metric of one task under one filter."""
+
+    def __init__(self, metric: str, declared: Json, values: Sequence[Json]) -> None:
+        self._name = str(declared or _DEFAULTS.get(metric, ""))
+        self._values = [v for v in values if not (self._name == "nanmean" and is_nan(v))]
+        self._doubt = ""
+        is_named = self._name.replace("+", "").isidentifier()
+        if not is_named:  # the source of a function, or nothing where the task is a program
+            self._doubt = "the task aggregates it with its own code"
+        elif self._name == "median":
+            self._doubt = "some versions take the middle sample without sorting"
+        elif any(isinstance(value, str) for value in values):
+            self._doubt = "its samples were logged as text, perhaps with fewer digits"
+        self._is_mean = self._name in ("mean", "nanmean") or not is_named
+
+    def _mean(self) -> Computed:
+        if self._values and self._doubt and all(isinstance(v, list) for v in self._values):
+            flat = [part for value in self._values for part in value]
+            if flat and all(isinstance(part, bool) for part in flat):  # as IFEval's instructions
+                return Computed([stats.mean(_numbers(flat))], doubt=self._doubt)
+        numbers = _numbers(self._values)
+        if not numbers:
+            return Computed(())
+        return Computed([stats.mean(numbers)], magnitude(numbers), self._doubt)
+
+    def value(self) -> Computed:
+        if self._is_mean:
+            return self._mean()
+        if self._name not in _FORMULAS:
+            raise CannotRecompute(f"the aggregation {brief(self._name)} is not one known here")
+        if not self._values:
+            return Computed(())
+        try:
+            value = _FORMULAS[self._name](self._values)
+            # An exponential magnifies the rounding of the sum inside it.
+            return Computed([value], 100 * magnitude([1, Fraction(value)]), self._doubt)
+        except (ArithmeticError, ValueError):
+            raise CannotRecompute("its samples give no finite value") from None
+
+    def error(self) -> Computed:
+        if not self._is_mean or self._name == "nanmean":
+            raise CannotRecompute("it rests on random draws (`--bootstrap_iters 0` gives none)")
+        if len(numbers := _numbers(self._values)) < 2:
+            return Computed(())
+        return Computed([standard_error(numbers)], magnitude(numbers), self._doubt)
+
+    def is_mean_of_rows(self, stated: Json) -> bool:
+        """Whether a mean of the documents' values, as a claim would take it, is this metric."""
+        if not self._is_mean or any(number(value) is None for value in self._values):
+            return False
+        return not self._doubt or self._mean().agrees_with(stated)
+
+
+def _each(figures: Sequence[Computed]) -> tuple[list[Fraction], Real | int, str]:
+    if not figures or not all(figure.values for figure in figures):
+        raise CannotRecompute("not every task of the group gives it")
+    doubt = next((figure.doubt for figure in figures if figure.doubt), "")
+    return [Fraction(f.values[0]) for f in figures], max(f.scale for f in figures), doubt
+
+
+# The results do not say whether a group weighs its tasks by their size, so either may hold.
+def group_value(tasks: Sequence[tuple[Aggregate, int]]) -> Computed:
+    values, scale, doubt = _each([aggregate.value() for aggregate, _ in tasks])
+    total = sum(value * size for value, (_, size) in zip(values, tasks, strict=True))
+    return Computed([total / sum(size for _, size in tasks), stats.mean(values)], scale, doubt)
+
+
+def group_error(tasks: Sequence[tuple[Aggregate, int]]) -> Computed:
+    errors, scale, doubt = _each([aggregate.error() for aggregate, _ in tasks])
+    sizes = [size for _, size in tasks]
+    squares = sum((n - 1) * n * error**2 for n, error in zip(sizes, errors, strict=True))
+    pooled = squares / Fraction((sum(sizes) - len(sizes)) * sum(sizes))
+    unweighted = sum(error**2 for error in errors) / Fraction(len(errors) ** 2)
+    return Computed([stats.sqrt(pooled), stats.sqrt(unweighted)], scale, doubt)

@@ -1,0 +1,78 @@
+"""Which files are the harness's, and which go together: a run's share a folder and a timestamp."""
+
+import re
+from collections.abc import Iterable
+from posixpath import dirname
+
+from verify.core.findings import Code, Verdict
+from verify.core.ports import Files
+from verify.core.report import is_litter
+from verify.sources.evaluations.values import opening
+
+RESULTS_MISSING = Code(
+    "results-missing", Verdict.INCOMPLETE, "Samples of lm-eval are there without their results."
+)
+
+_STAMP = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
+_SAMPLES = re.compile(rf"(?:.*/)?samples_([^/]+?)(?:_({_STAMP}))?\.jsonl")
+_RESULTS = re.compile(rf".*_({_STAMP})\.json")
+# The first key is `results`; with sorted keys it is another, and the text is searched.
+_FIRST_KEY = re.compile(r'\{\s*"(results"\s*:\s*\{|(chat_template|config)")')
+
+
+def is_samples_name(name: str) -> bool:
+    return name.endswith(".jsonl")
+
+
+def task_of(samples: str) -> str | None:
+    return found[1] if (found := _SAMPLES.fullmatch(samples)) else None
+
+
+def stamp_of(results: str) -> str:
+    return found[1] if (found := _RESULTS.fullmatch(results)) else ""
+
+
+def samples_of(results: str, names: Iterable[str]) -> list[str]:
+    """A results file that was renamed takes every samples file beside it."""
+    stamp = stamp_of(results)
+    return [
+        name
+        for name in names
+        if dirname(name) == dirname(results) and (found := _SAMPLES.fullmatch(name))
+        if not stamp or found[2] in (stamp, None)
+    ]
+
+
+def _is_results(files: Files, name: str) -> bool:
+    if not name.endswith(".json") or is_litter(name):
+        return False
+    data = files.read(name)
+    if not _FIRST_KEY.match(start := opening(data)):
+        return False
+    # A file that was cut short has lost its later keys, and still has its name.
+    keyed = bool(stamp_of(name) and re.search(r'"\w+_stderr,[^"]+"\s*:', start))
+    plain = data.replace(b"\0", b"")  # UTF-16
+    return keyed or b'"n-samples"' in plain or (b'"n-shot"' in plain and b'"versions"' in plain)
+
+
+def _is_samples(files: Files, name: str) -> bool:
+    if not _SAMPLES.fullmatch(name) or is_litter(name):
+        return False
+    data = files.read(name)
+    return opening(data).startswith("{") and b'"filtered_resps"' in data[: 2**24].replace(
+        b"\0", b""
+    )
+
+
+def own_files(files: Files, chosen: str | None) -> list[str]:
+    """Any one file of a run stands for the whole run, since its results speak of every task."""
+    if chosen is None:
+        results = [name for name in files.sizes if _is_results(files, name)]
+        samples = [name for name in files.sizes if _is_samples(files, name)]
+    elif _is_samples(files, chosen):
+        beside = (name for name in files.sizes if samples_of(name, [chosen]))
+        results, samples = [name for name in beside if _is_results(files, name)], [chosen]
+    else:
+        results, samples = [chosen] if _is_results(files, chosen) else [], []
+    paired = (file for name in results for file in samples_of(name, files.sizes))
+    return list(dict.fromkeys([*results, *samples, *paired]))
