@@ -74,8 +74,10 @@ def brief(value: object, width: int = 60) -> str:
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest one, or the choice."""
-    names = {name.casefold(): name for name in sorted(known)}
-    if close := get_close_matches(wrong.casefold()[:200], list(names), n=1):
+    names, wrong = {name[:80].casefold(): name for name in sorted(known)}, wrong[:80].casefold()
+    # Matching is slow, and a report chooses how many names there are.
+    likely = sorted(names, key=lambda name: len(set(name).symmetric_difference(wrong)))[:50]
+    if close := get_close_matches(wrong, likely, n=1):
         return f"Did you mean {brief(names[close[0]])}?"
     choice = ", ".join(brief(name) for name in list(names.values())[:20])
     return f"Choose among: {choice}." if choice else "There is none to choose from."

@@ -41,6 +41,10 @@ def manifest_bytes(files: Files) -> bytes:
 
 
 def read_manifest(data: bytes) -> Report:
+    if sum(map(data.count, b",[{")) > LIMITS.manifest_values:  # each costs memory once parsed
+        raise codes.LIMIT_EXCEEDED.refusal(
+            MANIFEST, f"It has over {LIMITS.manifest_values} values."
+        )
     tree = strictjson.load(data, MANIFEST)
     if unknown := list(unknown_ids(tree, MANIFEST, FORMAT)):
         raise Refusal(*unknown)

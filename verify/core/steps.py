@@ -6,6 +6,7 @@ from hashlib import sha256
 from msgspec.structs import replace
 
 from verify.core import codes, schedule
+from verify.core.claims.allowance import Allowance
 from verify.core.claims.evaluate import evaluate
 from verify.core.claims.syntax import Cite
 from verify.core.evidence import Evidence, Subfolder
@@ -23,8 +24,14 @@ from verify.core.report import ATTACHMENTS, CITED, MANIFEST, Report
 from verify.core.rows import LEAN_BASIS, Level, Rows
 from verify.core.verified import _ALL_STEPS_PASSED, Checked, VerifiedReport
 
+_MORE = codes.CAPPED.at("", "There are more findings than are shown. Mend these first.")
 
-def check(files: Files, means: Means, depth: int = 0) -> Checked:
+
+def check(files: Files, means: Means) -> Checked:
+    return _check(files, means, Allowance(), depth=0)
+
+
+def _check(files: Files, means: Means, allowance: Allowance, depth: int) -> Checked:
     # 1. Read under limits.
     identity = None
     try:
@@ -32,6 +39,7 @@ def check(files: Files, means: Means, depth: int = 0) -> Checked:
         identity = sha256(manifest).hexdigest()
         report = read_manifest(manifest)
         shards = schedule.shards(report.plan)
+        allowance.cite(len(_citations(report)))
     except Refusal as refusal:
         return failed(refusal.findings, identity)
 
@@ -50,7 +58,8 @@ def check(files: Files, means: Means, depth: int = 0) -> Checked:
         findings = _capped([*findings, *reading.findings]) if reading.findings else findings
         if not reading.rows:
             broken.add(study)
-    cited = _cited_reports(report, evidence, means, depth, findings)
+        allowance.earn(sum(evidence.sizes.get(f, 0) for f in {r.file for r in reading.rows}))
+    cited = _cited_reports(report, evidence, means, allowance, depth, findings)
     findings = [*evidence.finish(), *findings]
 
     # 5. The Lean kernel.
@@ -59,15 +68,17 @@ def check(files: Files, means: Means, depth: int = 0) -> Checked:
 
     # 6. Statistics against stated values. No number is given from a study with a hole in it.
     usable = {name: None if name in broken else blocks for name, blocks in rows.items()}
-    records = evaluate(report, usable, cited, findings)
+    records = evaluate(report, usable, cited, allowance, findings)
     if unproved:
         records = [record for record in records if not _rests_on_lean(record)]
     standing = review(report, evidence, records, sealed, means.notary, findings)
     levels = {number.ground.level for record in records for number in record.numbers.values()}
-    if not levels - {Level.QUOTED} and _verdict(findings) is Verdict.VERIFIED:
-        findings.append(
-            codes.NOTHING_TO_CHECK.at(MANIFEST, "No claim gives a number from evidence. Add one.")
-        )
+    if _verdict(findings) is Verdict.VERIFIED:
+        if broken or unproved:  # an adapter gave up with a mere notice
+            findings.append(codes.INTERNAL_ERROR.at(MANIFEST, "Some evidence was not checked."))
+        elif not levels - {Level.QUOTED}:
+            advice = "No claim gives a number from evidence. Add one."
+            findings.append(codes.NOTHING_TO_CHECK.at(MANIFEST, advice))
 
     verdict, verified = _verdict(findings), None
     if verdict is Verdict.VERIFIED:
@@ -110,8 +121,7 @@ def _capped(findings: Iterable[Finding]) -> list[Finding]:
             seen.add(finding.code)
         else:
             dropped = True
-    notice = codes.CAPPED.at("", "There are more findings of these kinds. Mend these first.")
-    return [*kept, notice] if dropped else kept
+    return [*kept, _MORE] if dropped else kept
 
 
 def _unplanned_files(report: Report, shards: Sequence[schedule.Shard]) -> Iterator[Finding]:
@@ -149,8 +159,20 @@ def _readings(
             sound.add(study.name)
 
     wanted = [shard for shard in shards if shard.study.name in sound]
+    faults = wasted = 0
     for shard, reading in check_shards(wanted, evidence, means):
         yield shard.study.name, reading
+        # A player's notes may split its rows into profiles, which running it again cannot check.
+        if shard.costs_file in report.files and any(
+            rows.ground.level is Level.RERUN for rows in reading.rows
+        ):
+            flaw = codes.FILE_UNPLANNED.at(shard.costs_file, "A scripted agent has no costs.")
+            yield shard.study.name, Reading((), findings=[flaw])
+        faults, wasted = faults + len(reading.findings), wasted + shard.size * (not reading.rows)
+        if faults > LIMITS.findings and wasted > LIMITS.wasted_episodes:
+            # No more would be shown, so a plan that its files do not match buys no more work.
+            yield from ((name, Reading((), findings=[_MORE])) for name in sound)
+            return
 
 
 def _read_source(study: SourceStudy, evidence: Evidence, registry: Registry) -> Reading:
@@ -183,7 +205,12 @@ def _citations(report: Report) -> list[str]:
 
 
 def _cited_reports(
-    report: Report, evidence: Evidence, means: Means, depth: int, findings: list[Finding]
+    report: Report,
+    evidence: Evidence,
+    means: Means,
+    allowance: Allowance,
+    depth: int,
+    findings: list[Finding],
 ) -> dict[str, Sequence[Record]]:
     """The records of each cited report that is itself verified."""
     cited: dict[str, Sequence[Record]] = {}
@@ -192,7 +219,7 @@ def _cited_reports(
         if depth == LIMITS.citation_depth:
             findings.append(codes.LIMIT_EXCEEDED.at(folder, f"Citations nest over {depth} deep."))
             continue
-        checked = check(Subfolder(evidence, folder), means, depth + 1)
+        checked = _check(Subfolder(evidence, folder), means, allowance, depth + 1)
         findings += (finding.within(folder) for finding in checked.findings)
         if checked.sha256 not in (identity, None):
             findings.append(

@@ -4,6 +4,7 @@ import io
 import stat
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from verify.core import codes
@@ -17,6 +18,7 @@ from verify.host.files import require_readable_size, system_errors, within_limit
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
 _SMALL = 1 << 20  # below this, expansion does no harm
 _DIRECTORY_BYTES = 400 * LIMITS.files
+_UTF8_NAME = 1 << 11
 
 
 def _damaged(where: str, error: Exception) -> Refusal:
@@ -65,15 +67,20 @@ class ZipFiles:
 def _require_small_directory(stream: io.BufferedIOBase) -> None:
     """zipfile builds an object for every member before anything can count them."""
     end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
-    if end and end[zipfile._ECD_SIZE] > _DIRECTORY_BYTES:  # type: ignore[attr-defined]
+    members, size = end[4:6] if end else (0, 0)
+    if members > 2 * LIMITS.files or size > _DIRECTORY_BYTES:  # folders are members too
         raise codes.LIMIT_EXCEEDED.refusal("", f"The zip lists over {LIMITS.files} files.")
 
 
 def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     members: dict[str, zipfile.ZipInfo] = {}
     for info in archive.infolist():
+        name = info.orig_filename
+        if not info.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
         # Older Windows tools write backslashes, and tar-like ones a leading `./`.
-        name = info.orig_filename.replace("\\", "/").removeprefix("./")
+        name = name.replace("\\", "/").removeprefix("./")
         if name and not is_safe_name(name.removesuffix("/")):
             raise codes.UNSAFE_PATH.refusal("", f"The member {brief(name)} leaves the report.")
         if not name or name.endswith("/"):

@@ -74,12 +74,11 @@ def swap_in(new: Path, folder: Path) -> None:
         shutil.rmtree(previous, ignore_errors=True)
         if not folder.exists():
             new.rename(folder)
-        elif _exchange(new, folder):
-            new.rename(previous)
-        else:
+        elif not _exchange(new, folder):
             folder.rename(previous)
             new.rename(folder)
-        shutil.rmtree(previous, ignore_errors=True)
+            previous.rename(new)  # `previous` may be put back, so it is never half removed
+        shutil.rmtree(new, ignore_errors=True)
 
 
 @contextmanager

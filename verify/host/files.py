@@ -65,19 +65,21 @@ class DiskFiles:
 
 def _walk(root: Path, skip_hidden: bool) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Everything but folders, without following a link to one."""
-    pending, seen = [""], 0
+    pending, seen = [(root, "")], 0
     while pending:
-        prefix = pending.pop()
-        with system_errors(root / prefix), os.scandir(root / prefix) as entries:
+        folder, prefix = pending.pop()
+        with system_errors(folder), os.scandir(folder) as entries:
             for entry in entries:
                 if (seen := seen + 1) > 2 * LIMITS.files:
                     raise codes.LIMIT_EXCEEDED.refusal("", f"There are over {LIMITS.files} files.")
                 if skip_hidden and entry.name.startswith("."):
                     continue
+                # A report's names are UTF-8, whatever the locale.
+                name = prefix + os.fsencode(entry.name).decode(errors="surrogateescape")
                 if entry.is_dir(follow_symlinks=False):
-                    pending.append(f"{prefix}{entry.name}/")
+                    pending.append((Path(entry.path), f"{name}/"))
                 else:
-                    yield prefix + entry.name, entry
+                    yield name, entry
 
 
 def report_folder(root: Path) -> DiskFiles:

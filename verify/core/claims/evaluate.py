@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 from typing import cast
 
 from msgspec.structs import replace
@@ -10,7 +11,8 @@ from msgspec.structs import replace
 from verify import stats
 from verify.core import codes
 from verify.core.claims import over_numbers, over_rows, stated, syntax
-from verify.core.claims.expressions import invalid, nodes
+from verify.core.claims.allowance import Allowance, steps_over_numbers, steps_per_row
+from verify.core.claims.expressions import bits, compute, invalid
 from verify.core.claims.over_rows import Figure, Figures
 from verify.core.claims.selection import column_names, everything
 from verify.core.findings import Finding, Refusal, brief, suggest
@@ -30,6 +32,7 @@ def evaluate(
     report: Report,
     rows: Mapping[str, Sequence[Rows] | None],
     cited: Mapping[str, Sequence[Record]],
+    allowance: Allowance,
     findings: list[Finding],
 ) -> list[Record]:
     """A study whose rows are None, or a citation that is absent, already has its findings."""
@@ -46,18 +49,22 @@ def evaluate(
         findings.append(codes.INVALID_CLAIM.at(claim_place(names[0]), circle))
         return []
 
-    run = _Evaluation(report, rows, cited)
+    run = _Evaluation(report, rows, cited, allowance)
     done: dict[int, list[Record]] = {}
+    earlier = len(findings)
     for index in order:
+        if len(findings) - earlier > LIMITS.findings:
+            break
         claim = claims[index]
         if not (used[index] <= done.keys() and run.can_reach(claim)):
             continue
         try:
             done[index] = run.records(claim)
-            findings += _disagreements(claim, done[index], run.known)
+            findings += islice(_disagreements(claim, done[index], run.known), LIMITS.findings + 1)
         except Refusal as refusal:
             findings += refusal.placed(claim_place(claim.name))
         except (stats.TooMuchWork, OverflowError) as error:
+            allowance.steps -= LIMITS.claim_work // 20  # it may have given up late
             findings.append(codes.LIMIT_EXCEEDED.at(claim_place(claim.name), str(error)))
         except ValueError as error:  # the statistics refuse their arguments
             findings.append(codes.INVALID_CLAIM.at(claim_place(claim.name), str(error)))
@@ -82,10 +89,15 @@ def needs(claims: Sequence[syntax.Claim]) -> dict[int, set[int]]:
         above = {named.get(path[:length]) for length in range(1, min(len(path), 100) + 1)}
         return {index for index in above if index is not None} | under.get(path, set())
 
-    return {
-        index: set().union(*(owners(ref.path) for ref in over_numbers.inputs(claim)))
-        for index, claim in enumerate(claims)
-    }
+    used: dict[int, set[int]] = {}
+    links = 0
+    for index, claim in enumerate(claims):
+        used[index] = set().union(*map(owners, {ref.path for ref in over_numbers.inputs(claim)}))
+        if (links := links + len(used[index])) > LIMITS.claim_links:
+            raise codes.LIMIT_EXCEEDED.refusal(
+                claim_place(claim.name), f"Claims use each other over {LIMITS.claim_links} times."
+            )
+    return used
 
 
 def upstream(used: Mapping[int, set[int]], index: int) -> set[int]:
@@ -104,6 +116,7 @@ class _Evaluation:
         report: Report,
         rows: Mapping[str, Sequence[Rows] | None],
         cited: Mapping[str, Sequence[Record]],
+        allowance: Allowance,
     ) -> None:
         self.rows = rows
         self.cited = cited
@@ -115,19 +128,12 @@ class _Evaluation:
         self.heads = {_path(claim)[0] for claim in report.claims}
         self.known: dict[NumberPath, Number] = {}
         self.notices: list[Finding] = []
-        self.work = 0
+        self.spend = allowance.spend
 
     def can_reach(self, claim: syntax.Claim) -> bool:
         if isinstance(claim, syntax.RowClaim):
             return all(self.rows.get(study, ()) is not None for study in claim.studies)
         return not isinstance(claim, syntax.Cite) or claim.report in self.cited
-
-    def spend(self, work: int) -> None:
-        self.work += work
-        if self.work > LIMITS.claim_work or len(self.known) > LIMITS.numbers:
-            raise codes.LIMIT_EXCEEDED.refusal(
-                "", "The claims ask for too much work or too many numbers. Split the report."
-            )
 
     def records(self, claim: syntax.Claim) -> list[Record]:
         if isinstance(claim, syntax.RowClaim):
@@ -138,7 +144,7 @@ class _Evaluation:
         for ref in () if isinstance(claim, syntax.Decision) else over_numbers.inputs(claim):
             if (head := ref.path[0]) not in self.heads:
                 raise invalid(f"There is no claim {brief(head)}. {suggest(head, self.heads)}")
-        self.spend(LIMITS.claim_work // 100 if isinstance(claim, syntax.Power) else 0)
+        self.spend(steps_over_numbers(claim, self.known))
         records = []
         basis: Sequence[Number] | None = None
         for below, figures, used in over_numbers.derive(claim, self.known):
@@ -163,8 +169,9 @@ class _Evaluation:
         if isinstance(claim, syntax.Comparison) and claim.plus:
             names.append(claim.between)
         blocks = [rows for study in claim.studies for rows in self.rows[study] or ()]
+        each = len(names) + steps_per_row(claim)
+        self.spend(sum(len(rows.lines) * each + len(rows.columns) for rows in blocks))
         whole = everything(claim, blocks, names, self.error_rules)
-        self.spend(len(whole) * (1 + len(names) + len([*nodes(claim.where), *nodes(of)])))
         chosen = whole.where(claim.where)
         groups = chosen.split(claim.by) if claim.by else {(): chosen}
         if not groups:
@@ -176,14 +183,14 @@ class _Evaluation:
             raise invalid("Its filter names no row at all. Look at how its labels are spelled.")
         looked_at = looked_at or whole
         sifted = [looked_at.ground(filtered)] if filtered else []
+        # No column at all gives the ground of the rows themselves, which is never `proved`.
+        bases = [names] if _counts_certificates(claim) else [names, []]
         for key, group in groups.items():
             if "" in key:
                 raise invalid(f"A row has no {claim.by[key.index('')]}, so it is in no group.")
-            if isinstance(claim, syntax.Comparison | syntax.Bootstrap):
-                self.spend(LIMITS.claim_work // 5000)
-            for answer in over_rows.answer(claim, group):
+            for answer in over_rows.answer(claim, group, self.spend):
                 self.notices += (n.within(claim_place(claim.name)) for n in answer.notices)
-                grounds = [(answer.used or looked_at).ground(names), *sifted]
+                grounds = [*map((answer.used or looked_at).ground, bases), *sifted]
                 record = self._record(claim, key + answer.below, answer.figures, lowest(grounds))
                 yield replace(
                     record, places=answer.used.places(), differences=answer.differences or {}
@@ -210,9 +217,10 @@ class _Evaluation:
     def _record(
         self, claim: syntax.BaseClaim, below: NumberPath, figures: Figures, ground: Ground
     ) -> Record:
-        self.spend(len(figures))
         owner = cast(syntax.Claim, claim)
         path = _path(owner) + below
+        sizes = sum((bits(figure.value) // 500) ** 2 for figure in figures.values())
+        self.spend(sizes + len(figures) * sum(map(len, path)), numbers=len(figures))
         basis = tuple(sorted({*ground.basis, str(claim.__struct_config__.tag)}))
         numbers = {}
         for field, (value, kind, estimate) in figures.items():
@@ -234,6 +242,20 @@ def _on_labels(condition: syntax.Expr | None) -> syntax.Expr | None:
         parts = tuple(part for arg in condition.args if (part := _on_labels(arg)) is not None)
         return syntax.Call("and", parts) if parts else None
     return condition if set(column_names(condition)) <= LABEL_COLUMNS else None
+
+
+def _counts_certificates(claim: syntax.RowClaim) -> bool:
+    """False where a row with no result could count: the kernel proves no absence."""
+    where = claim.where
+    parts = where.args if isinstance(where, syntax.Call) and where.function == "and" else [where]
+    on_results = [e for e in (*parts, getattr(claim, "of", None)) if e and _on_labels(e) != e]
+    try:
+        return {*claim.by, *getattr(claim, "distinct", ())} <= LABEL_COLUMNS and not any(
+            LABEL_COLUMNS.intersection(column_names(e)) or compute(e, lambda _: 0)
+            for e in on_results
+        )
+    except Refusal:
+        return False
 
 
 def stated_key(record: Record, number: Number) -> str:

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from verify import stats
@@ -28,10 +29,29 @@ _ARITY |= dict.fromkeys(_COMPARISONS, (2, 2))
 FLOAT_SLACK = Fraction(1, 10**12)
 
 
+class Rough(float):
+    """The result of arithmetic on irrational values, and how far from the truth it may be."""
+
+    error: Fraction
+
+
+def error(value: Fraction | float) -> Fraction:
+    if isinstance(value, Rough):
+        return value.error
+    if not isinstance(value, float) or not value:
+        return Fraction(0)
+    return max(abs(Fraction(value)) * FLOAT_SLACK / 100, Fraction(math.ulp(value)) / 2)
+
+
+def bits(value: Fraction | float) -> int:
+    return max(map(int.bit_length, value.as_integer_ratio()))
+
+
 def invalid(message: str) -> Refusal:
     return codes.INVALID_CLAIM.refusal("", message)
 
 
+@lru_cache(maxsize=4096)
 def decimal(text: str) -> Fraction:
     digits, _, exponent = text.partition("e")
     if len(digits) > LIMITS.digits or abs(int(exponent or 0)) > LIMITS.exponent:
@@ -76,65 +96,85 @@ def truth(value: Value) -> bool:
     return bool(value)
 
 
-def compute(expr: Expr, lookup: Callable[[Ref], Value]) -> Value:
+def compute(expr: Expr, lookup: Callable[[Ref], Value], room: int = LIMITS.value_bits) -> Value:
     """A missing value makes the result missing, unless `and`, `or` or `if` never reaches it."""
     if isinstance(expr, Ref):
         return lookup(expr)
     if isinstance(expr, Text):
         return expr.value
     if isinstance(expr, Constant):
-        return decimal(expr.value)
+        return _bounded(decimal(expr.value), room)
     function, args = expr.function, expr.args
     least, most = _ARITY.get(function, (1, len(args)))
     if not least <= len(args) <= most:
         raise invalid(f"`{function}` cannot take {len(args)} arguments.")
     if function in ("and", "or"):
         for arg in args:
-            if (value := compute(arg, lookup)) is None:
+            if (value := compute(arg, lookup, room)) is None:
                 return None
             if truth(value) == (function == "or"):
                 return function == "or"
         return function == "and"
     if function == "if":
-        test = compute(args[0], lookup)
-        return None if test is None else compute(args[1 if truth(test) else 2], lookup)
-    values = [compute(arg, lookup) for arg in args]
-    return None if None in values else _apply(function, values)
+        test = compute(args[0], lookup, room)
+        return None if test is None else compute(args[1 if truth(test) else 2], lookup, room)
+    values = [compute(arg, lookup, room) for arg in args]
+    return None if None in values else _apply(function, values, room)
 
 
-def _apply(function: str, values: Sequence[Value]) -> Value:
+def _apply(function: str, values: Sequence[Value], room: int) -> Value:
     if function == "not":
         return not truth(values[0])
     if function == "in":
-        return any(_compare("==", values[0], other) for other in values[1:])
+        return any(compare("==", values[0], other) for other in values[1:])
     if function in _COMPARISONS:
-        return _compare(function, values[0], values[1])
+        return compare(function, values[0], values[1])
     first, *rest = map(number, values)
     if function in ("min", "max"):
-        return (min if function == "min" else max)([first, *rest])
-    if function == "abs":
-        return -first if first < 0 else first
+        best = (min if function == "min" else max)([first, *rest])
+        # Where an irrational value may be the true one, the result is no surer than that value.
+        rivals = [v for v in (first, *rest) if isinstance(v, float) and _is_close(v, best)]
+        return max(rivals, key=error, default=best)
+    if function == "abs" and first >= 0:
+        return first
     if function == "sqrt":
         if first < 0:
             raise invalid("A negative number has no square root.")
-        return math.sqrt(first) if isinstance(first, float) else stats.sqrt(first)
-    if function == "-" and not rest:
-        return -first
+        if not isinstance(first, float) or not first:
+            return stats.sqrt(first)
+        # Scaled by 4^700, so that the whole part of any double's root has 160 bits or more.
+        return _roughly(lambda x, _: Fraction(math.isqrt(int(x * 4**700)), 2**700), first, 0.0)
+    if function in ("-", "abs") and not rest:
+        return _apply("*", (first, -1), room)
     for other in rest:
         if function == "/" and other == 0:
             raise invalid("It divides by zero.")
-        before, first = first, _bounded(_ARITHMETIC[function](first, other))
-        if function in "+-" and isinstance(first, float) and abs(first) < 1e-9 * math.fabs(before):
-            raise _too_close(before, other)  # what is left would be rounding error
+        if isinstance(first, float) or isinstance(other, float):
+            first = _roughly(_ARITHMETIC[function], first, other)
+        else:
+            first = _bounded(_ARITHMETIC[function](first, other), room)
     return first
 
 
-def _bounded(value: Fraction | float) -> Fraction | float:
-    if isinstance(value, float):
-        too_large = not math.isfinite(value)
-    else:
-        too_large = max(abs(value.numerator), value.denominator).bit_length() > 4 * LIMITS.exponent
-    if too_large:
+def _roughly(apply: Callable[..., Fraction], a: Fraction | float, b: Fraction | float) -> Rough:
+    """Errors add up over steps and over claims, so each result carries a bound on its own."""
+    x, y = Fraction(a), Fraction(b)
+    result = Rough(apply(x, y))
+    corners = (apply(x + i * error(a), y + j * error(b)) for i in (-1, 1) for j in (-1, 1))
+    worst = max(abs(corner - Fraction(result)) for corner in corners)
+    if worst > abs(result) / 10**5:
+        raise _too_close(a, b)  # what is left would be rounding error
+    result.error = Fraction(math.nextafter(worst, math.inf) if worst else 0)
+    return result
+
+
+def _is_close(a: Fraction | float, b: Fraction | float) -> bool:
+    x, y = Fraction(a), Fraction(b)
+    return abs(x - y) <= max(error(a) + error(b), FLOAT_SLACK * max(abs(x), abs(y)))
+
+
+def _bounded(value: Fraction, room: int) -> Fraction:
+    if bits(value) > room:
         raise codes.LIMIT_EXCEEDED.refusal(
             "", "The arithmetic gives a number with too many digits."
         )
@@ -149,12 +189,12 @@ def _too_close(a: Fraction | float, b: Fraction | float) -> Refusal:
     )
 
 
-def _compare(function: str, a: Value, b: Value) -> bool:
+def compare(function: str, a: Value, b: Value) -> bool:
     if function in ("==", "!=") and (isinstance(a, str) or isinstance(b, str)):
         # Labels are text in one source and numbers in another: seed 41 is seed "41".
         a, b = (repr(v) if isinstance(v, float) else label(v) for v in (a, b))
         return _COMPARISONS[function](a, b)
     x, y = number(a), number(b)
-    if float in (type(x), type(y)) and math.isclose(x, y, rel_tol=float(FLOAT_SLACK)):
+    if (isinstance(x, float) or isinstance(y, float)) and _is_close(x, y):
         raise _too_close(x, y)
     return _COMPARISONS[function](x, y)

@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from verify import stats
 from verify.core.claims import syntax
-from verify.core.claims.expressions import compute, decimal, invalid, number, refs, truth
+from verify.core.claims.expressions import bits, compute, decimal, invalid, number, refs, truth
 from verify.core.claims.over_rows import Figure, Figures, counts, wilson_bounds
 from verify.core.findings import suggest
+from verify.core.limits import LIMITS
 from verify.core.numbers import Number, NumberPath, Real, number_name
 
 Known = Mapping[NumberPath, Number]
@@ -15,16 +16,25 @@ Known = Mapping[NumberPath, Number]
 Derived = tuple[NumberPath, Figures, Sequence[Number]]
 
 
+def formulas(claim: syntax.Claim) -> Sequence[syntax.Expr]:
+    if isinstance(claim, syntax.Holm):
+        return claim.family
+    if isinstance(claim, syntax.PairsNeeded | syntax.Power):
+        return claim.sd, claim.gain
+    if isinstance(claim, syntax.Decision):
+        return [step.of for step in claim.steps]
+    return [claim.of] if isinstance(claim, syntax.Value | syntax.Holds | syntax.Prediction) else []
+
+
 def inputs(claim: syntax.Claim) -> list[syntax.Ref]:
     """The numbers of this report that a claim is made from."""
-    if isinstance(claim, syntax.Holm):
-        return list(claim.family)
-    if isinstance(claim, syntax.PairsNeeded | syntax.Power):
-        return refs(claim.sd, claim.gain)
-    if isinstance(claim, syntax.Decision):
-        return refs(*(step.of for step in claim.steps))
-    has_formula = isinstance(claim, syntax.Value | syntax.Holds | syntax.Prediction)
-    return refs(claim.of) if has_formula else []  # type: ignore[union-attr]
+    return refs(*formulas(claim))
+
+
+def room(claim: syntax.Claim, known: Known) -> int:
+    """How many bits its arithmetic may reach."""
+    sizes = (bits(known[ref.path].value) for ref in inputs(claim) if ref.path in known)
+    return LIMITS.value_bits + 2 * max(sizes, default=0)
 
 
 def beneath(known: Known, path: NumberPath) -> list[Number]:
@@ -33,8 +43,8 @@ def beneath(known: Known, path: NumberPath) -> list[Number]:
     )
     if not found:
         name = number_name(path)
-        nearby = [n.name for p, n in known.items() if p[0] == path[0]] or map(number_name, known)
-        raise invalid(f"There is no number {name}. {suggest(name, list(nearby)[:2000])}")
+        nearby = ([p for p in known if p[0] == path[0]] or list(known))[:2000]
+        raise invalid(f"There is no number {name}. {suggest(name, map(number_name, nearby))}")
     return found
 
 
@@ -55,7 +65,7 @@ def derive(claim: syntax.Claim, known: Known) -> Iterator[Derived]:
     used = [one(known, ref) for ref in inputs(claim)]
 
     def real(expr: syntax.Expr) -> Real:
-        return number(compute(expr, lambda ref: known[ref.path].value))
+        return number(compute(expr, lambda ref: known[ref.path].value, room(claim, known)))
 
     if isinstance(claim, syntax.Value):
         value = real(claim.of)
@@ -84,9 +94,10 @@ def _decision(claim: syntax.Decision, known: Known) -> Derived:
         raise invalid("Each step needs a name of its own, other than `promoted`.")
     figures: Figures = {}
     used: list[Number] = []
+    most = room(claim, known)
     for step in claim.steps:
         used += (one(known, ref) for ref in refs(step.of))
-        passed = truth(compute(step.of, lambda ref: known[ref.path].value))
+        passed = truth(compute(step.of, lambda ref: known[ref.path].value, most))
         figures[step.name] = Figure(passed, "truth")
         if not passed:
             break
@@ -103,6 +114,8 @@ def _score(rule: str, forecast: Fraction, observed: Real) -> Figures:
 
 
 def _power(sd: Real, gain: Real, stages: Sequence[int], alpha: Fraction) -> Figures:
+    if gain < 0:  # counting its sign patterns could take hours
+        raise invalid("The gain cannot be negative: the test is one-sided.")
     run = stats.staged_power(sd, gain, stages, alpha)
     return {
         "power": Figure(Fraction(run.successes, run.draws), "share", estimate=True),
@@ -119,6 +132,8 @@ def _holm(claim: syntax.Holm, known: Known) -> Iterator[Derived]:
         if not found or not all(0 < n.value <= 1 for n in found):
             raise invalid(f"{number_name(ref.path)} is not a p-value.")
         members += found
+        if len(members) > len(known):
+            break  # one is there twice
     paths = [n.path[:-1] if n.path[-1] == "p" and n.path[:-1] else n.path for n in members]
     if len(set(paths)) < len(paths):
         raise invalid("A test is in the family twice.")

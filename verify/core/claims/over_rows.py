@@ -1,7 +1,7 @@
 """Operators that make numbers from rows."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from verify.core.claims.selection import Exact, Selection, column_names
 from verify.core.findings import Finding, brief, suggest
 from verify.core.numbers import Kind, NumberPath, Real
 from verify.core.rows import LABEL_COLUMNS
+from verify.stats.rational import scaled
 
 _USUAL_ALPHA = Fraction(1, 20)
 _EXTREME = Fraction(1, 50)
@@ -25,6 +26,7 @@ class Figure(NamedTuple):
 
 
 Figures = dict[str, Figure]
+Spend = Callable[[int], None]  # takes steps of work, and refuses once there were too many
 
 
 class Answer(NamedTuple):
@@ -49,31 +51,53 @@ def wilson_bounds(k: int, n: int, confidence: Fraction, estimate: bool = False) 
     }
 
 
-def answer(claim: syntax.RowClaim, rows: Selection) -> Iterator[Answer]:
+def _weighed(values: list[Exact], spend: Spend) -> int:
+    """Pays for long numbers, and gives the sum of the values' sizes as coprime integers."""
+    integers, scale = scaled(_some(values))
+    total = sum(map(abs, integers))
+    spend(len(values) * (max(total, scale).bit_length() // 1000) ** 2)
+    return total // (math.gcd(*integers) or 1)
+
+
+def _test_work(exact: bool, n: int, weight: int, degree: int = 2, bins: int = 1) -> int:
+    """Roughly what counting took, by the cheapest method that could have served, or drawing."""
+    if not exact:
+        return 30_000 + 300 * n
+    table = weight * (bins + n**degree // 500_000) if weight > n else n
+    return min(bins << min(n // 2 + 1, 30), table, 3_000_000)
+
+
+def answer(claim: syntax.RowClaim, rows: Selection, spend: Spend) -> Iterator[Answer]:
     if isinstance(claim, syntax.Count):
         count = len(set(rows.keys(claim.distinct))) if claim.distinct else len(rows)
         if not claim.distinct and claim.where is not None and not _only_labels(claim):
             rows.require_one_experiment()
         yield Answer({"": Figure(count, "count")}, rows)
     elif isinstance(claim, syntax.Sum):
-        total = sum(value for value in rows.values(claim.of)[0] if value is not None)
+        terms = [value for value in rows.values(claim.of)[0] if value is not None]
+        if Fraction in set(map(type, terms)):
+            _weighed(terms, spend)
+        total = sum(terms)
         yield Answer({"": Figure(total, "count" if total.denominator == 1 else "real")}, rows)
     elif isinstance(claim, syntax.Rate):
         yield Answer(_rate(claim, rows), rows)
     elif isinstance(claim, syntax.Mean):
         units, errored = rows.units(claim.of, claim.unit)
-        summary = _summary(list(units.values()), claim.confidence)
+        _weighed(values := list(units.values()), spend)
+        summary = _summary(values, claim.confidence)
         yield Answer(summary | counts(rows=len(rows), errored=errored), rows)
     elif isinstance(claim, syntax.Bootstrap):
-        yield Answer(_bootstrap(claim, rows), rows)
+        yield Answer(_bootstrap(claim, rows, spend), rows)
     elif isinstance(claim, syntax.Permutation):
-        yield _permutation(claim, rows)
+        yield _permutation(claim, rows, spend)
     elif isinstance(claim, syntax.SignFlip):
-        yield _sign_flip(claim, rows)
+        yield _sign_flip(claim, rows, spend)
     else:
         assert isinstance(claim, syntax.SignFlipNull)
         differences, used, _ = _paired(claim, rows)
-        null = stats.sign_flip_null(_some(list(differences.values())), claim.bins)
+        weight = _weighed(values := list(differences.values()), spend)
+        null = stats.sign_flip_null(values, claim.bins)
+        spend(_test_work(null.exact, sum(map(bool, values)), weight, bins=claim.bins))
         for index, (low, high, share) in enumerate(null.bins, 1):
             edges = {"low": Figure(low, "real"), "high": Figure(high, "real")}
             yield Answer(
@@ -133,13 +157,14 @@ def _summary(values: list[Exact], confidence: str) -> Figures:
     return counts(n=n) | {name: Figure(value, "real") for name, value in reals.items()}
 
 
-def _bootstrap(claim: syntax.Bootstrap, rows: Selection) -> Figures:
+def _bootstrap(claim: syntax.Bootstrap, rows: Selection, spend: Spend) -> Figures:
     rows.require_one_experiment()
     parts = [part.units(claim.of, claim.unit) for part in rows.split(claim.strata).values()]
     strata = [list(units.values()) for units, _ in parts if units]
     values = _some([value for stratum in strata for value in stratum])
     if max(map(len, strata)) == 1:
         raise invalid("Every stratum has one unit, so there is nothing to resample.")
+    spend((5_000 + 200 * len(values)) * (1 + _weighed(values, spend).bit_length() // 100))
     statistic = {"mean": stats.mean, "median": stats.median, "iqm": stats.iqm}[claim.statistic]
     bounds = stats.bootstrap(strata, claim.statistic, decimal(claim.confidence))
     return {
@@ -230,11 +255,13 @@ def _weaknesses(claim: syntax.Comparison, used: Selection, arrangements: int) ->
     return notices
 
 
-def _sign_flip(claim: syntax.SignFlip, rows: Selection) -> Answer:
+def _sign_flip(claim: syntax.SignFlip, rows: Selection, spend: Spend) -> Answer:
     differences, used, errored = _paired(claim, rows)
     values = list(differences.values())
+    weight = _weighed(values, spend)
     figures = _summary(values, claim.confidence)
-    figures |= _p_value(stats.sign_flip(values, claim.alternative))
+    figures |= _p_value(test := stats.sign_flip(values, claim.alternative))
+    spend(_test_work(test.exact, sum(map(bool, values)), weight))
     wins, ties = sum(value > 0 for value in values), values.count(0)
     figures |= counts(wins=wins, ties=ties, losses=len(values) - wins - ties)
     figures |= counts(rows=len(used), errored=errored)
@@ -242,7 +269,7 @@ def _sign_flip(claim: syntax.SignFlip, rows: Selection) -> Answer:
     return Answer(figures, used, (), by_unit, _weaknesses(claim, used, 2 ** min(len(values), 9)))
 
 
-def _permutation(claim: syntax.Permutation, rows: Selection) -> Answer:
+def _permutation(claim: syntax.Permutation, rows: Selection, spend: Spend) -> Answer:
     sides = [rows.joined(side.values()) for side in _sides(claim, rows)]
     (plus, plus_errors), (minus, minus_errors) = (s.units(claim.of, claim.unit) for s in sides)
     if claim.unit and (shared := plus.keys() & minus.keys()):
@@ -252,10 +279,11 @@ def _permutation(claim: syntax.Permutation, rows: Selection) -> Answer:
             "independent. Use `sign_flip`, or say `unit: row` if they really are.",
         )
     a, b = _some(list(plus.values())), _some(list(minus.values()))
-    used = rows.joined(sides)
+    used, weight = rows.joined(sides), _weighed(a + b, spend)
     figures = counts(n_plus=len(a), n_minus=len(b))
     figures["difference"] = Figure(stats.mean(a) - stats.mean(b), "real")
-    figures |= _p_value(stats.permutation(a, b, claim.alternative))
+    figures |= _p_value(test := stats.permutation(a, b, claim.alternative))
+    spend(_test_work(test.exact, len(a + b), weight, degree=3))
     figures |= counts(rows=len(used), errored=plus_errors + minus_errors)
     arrangements = math.comb(len(a) + len(b), min(len(a), len(b), 9))
     return Answer(figures, used, notices=_weaknesses(claim, used, arrangements))

@@ -3,7 +3,7 @@
 import decimal as decimals
 from fractions import Fraction
 
-from verify.core.claims.expressions import FLOAT_SLACK, decimal
+from verify.core.claims.expressions import FLOAT_SLACK, compare, decimal, error
 from verify.core.claims.syntax import Stated
 from verify.core.numbers import Number, Real
 
@@ -38,13 +38,13 @@ def holds(stated: Stated, number: Number) -> bool:
         return isinstance(stated, str) and value == target
     if isinstance(stated, str):
         digits, _, exponent = text.partition("e")
-        last_place = Fraction(10) ** (int(exponent or 0) - len(digits.partition(".")[2]))
+        place = int(exponent or 0) - len(digits.partition(".")[2])
+        last_place = Fraction(10) ** (place if target else min(place, 0))  # 0e9 is only 0
         # The last bits of an irrational value may differ between machines.
-        slack = abs(value) * FLOAT_SLACK / 100 if isinstance(number.value, float) else 0
-        return abs(value - target) <= last_place / 2 + slack
+        return abs(value - target) <= last_place / 2 + error(number.value)
     if stated.rule == "about":
         return abs(value - target) <= abs(target) * decimal(stated.within)
-    return value >= target if stated.rule == "at_least" else value <= target
+    return compare(">=" if stated.rule == "at_least" else "<=", number.value, target)
 
 
 def float_holds(stated: float, value: Real) -> bool:
