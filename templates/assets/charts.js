@@ -1,6 +1,6 @@
 // Draws each chart from its own data table. Plotly is fetched when the first one comes into view.
 (() => {
-  const source = new URL("../../assets/plotly.min.js", document.currentScript.src);
+  const source = new URL("../../assets/plotly.min.js", import.meta.url);
   const language = document.documentElement.lang;
   const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x"];
   const DASHES = ["solid", "dash", "dot", "dashdot"];

@@ -139,3 +139,114 @@ fields:
   share: Share
   bin: Mean difference
   observed: Observed
+spacetime:
+  time: Time runs downwards, one row a step.
+  illustration: The picture illustrates; the statement is what is proved.
+  states: States
+  structure:
+    caption: A structure that comes back
+    shows: The block is alone on its background. Frames mark its start and its return.
+  conservation:
+    caption: A rule that conserves a quantity
+    shows: The first row is an arbitrary ring. The conserved total is the same on every row.
+  counterexample:
+    caption: A ring on which the quantity changes
+    shows: The first row repeats the certificate's ring. The total differs on the next.
+  law:
+    caption: A rule with a compact law
+    shows: The first row is an arbitrary ring. The law gives each cell from those above it.
+  mechanism:
+    caption: A rule that was identified
+    shows: The first row is an arbitrary ring. The table gives each cell from those above it.
+player:
+  title: Watch an episode
+  episode: Episode
+  letters: The letters stand for north, east, south, west and rest.
+  arm: Player
+  knew: What the player could know
+  truth: The truth
+  play: Play
+  pause: Pause
+  back: Step back
+  forward: Step forward
+  action: Action
+  start: The knight is at home, and the dragon sleeps.
+  unavailable: This episode could not be loaded.
+  treasure: Treasure
+  dragon: Dragon
+  key:
+    knight: Knight
+    home: Home
+    treasure: Treasure
+    dragon: Dragon
+    wall: Wall found
+    hidden: Wall not found
+    remembered: Wall remembered
+    maybe_treasure: The treasure may be here
+    maybe_dragon: The dragon may be here
+  moves: {north: North., east: East., south: South., west: West., rest: He rests.}
+  events:
+    bump: He hits a wall.
+    wake: The dragon wakes.
+    flight: The dragon flies.
+    contact: It wounds him.
+    pickup: He takes the treasure.
+  hints: {hot: hot, warm: warm, cold: cold, carried: carried, adjacent: adjacent, near: near, far: far, asleep: asleep}
+  ends: {won: He wins., died: He dies., timed_out: He has no action left., stopped: The episode failed.}
+browser:
+  run: Check in this browser
+  drop: or drop a report's zip here
+  working: Checking…
+  agrees: A partial check found no disagreement.
+  hashes_only: The hashes agree, but nothing could be replayed or computed here.
+  disagrees: This report does not reproduce.
+  stopped: The check could not be finished.
+  foreign: This is not the report of this page.
+  identity: SHA-256 of report.json
+  did: Checked here
+  did_not: Not checked here
+  more: and others
+  advice: The verify command checks the rest. This script comes from the same site as the report.
+  done:
+    files: Files that have their hash
+    lines: Episodes that have their hash
+    planned: Planned episodes found, once each
+    replayed: Labyrinth episodes replayed from their seed
+    wilson: Rates and Wilson intervals computed from the replays
+    wilson_stated: Wilson intervals computed from stated counts alone
+    sign_flip: Sign-flip p-values computed from the replays
+    sums: Sums computed from the replays
+  skipped:
+    agents: Who chose the actions. Scripted agents were not run again.
+    labs: These studies were not replayed, and no certificate went to Lean
+    sources: The files of these studies were hashed, but not read
+    sealed: Sealed studies
+    protocol: Registration, stages, decisions and corrections
+    attestations: Signatures, timestamps and reveals
+    cited: Cited reports were hashed, but not checked.
+    costs: Costs were hashed, but not read.
+    claims: These claims were not computed
+    fields: These numbers of the other claims were not computed
+    unknown: Parts that this script does not know
+    page: That the numbers on this page are the report's.
+    schema: That the report keeps every rule of the format, and that its methods suit its data.
+  faults:
+    file_missing: A listed file is absent.
+    file_hash: The file does not have its hash.
+    file_unlisted: The report does not list this file.
+    line_form: The line is not an episode in canonical form.
+    line_hash: The episode does not have its hash.
+    episode_twice: The episode is there twice.
+    episode_missing: A planned episode is absent.
+    episode_misplaced: The episode's file, arm or seed is not the planned one.
+    episode_unplanned: The episode is not in the plan.
+    illegal: The rules do not allow an action.
+    status: The status disagrees with where play stopped.
+    replay: The actions give another outcome.
+    stated: The stated value is not the computed one.
+    not_zip: This is not a readable zip.
+    not_report: It holds no report.json that this script can read.
+    bad_name: The zip holds a link, a repeated name or an unsafe one.
+    too_large: The report is too large for a browser.
+    unavailable: The report or the script could not be loaded.
+    insecure: Browsers compute SHA-256 only on HTTPS pages and on localhost.

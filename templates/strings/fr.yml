@@ -132,3 +132,114 @@ fields:
   share: Part
   bin: Écart moyen
   observed: Observé
+spacetime:
+  time: Le temps descend, d’une ligne par pas.
+  illustration: L’image illustre ; c’est l’énoncé qui est prouvé.
+  states: États
+  structure:
+    caption: Une structure qui revient
+    shows: Le bloc est seul sur son fond. Les cadres marquent son départ et son retour.
+  conservation:
+    caption: Une règle qui conserve une quantité
+    shows: La première ligne est un anneau quelconque. Le total conservé est le même sur chaque ligne.
+  counterexample:
+    caption: Un anneau sur lequel la quantité change
+    shows: La première ligne répète l’anneau du certificat. Le total diffère dès la suivante.
+  law:
+    caption: Une règle qui a une loi compacte
+    shows: La première ligne est un anneau quelconque. La loi déduit chaque case de celles du dessus.
+  mechanism:
+    caption: Une règle identifiée
+    shows: La première ligne est un anneau quelconque. La table déduit chaque case de celles du dessus.
+player:
+  title: Revoir un épisode
+  episode: Épisode
+  letters: Les lettres N, E, S, W et R désignent le nord, l’est, le sud, l’ouest et le repos.
+  arm: Joueur
+  knew: Ce que le joueur pouvait savoir
+  truth: La réalité
+  play: Lecture
+  pause: Pause
+  back: Reculer d’un pas
+  forward: Avancer d’un pas
+  action: Action
+  start: Le chevalier est chez lui, et le dragon dort.
+  unavailable: Cet épisode n’a pas pu être chargé.
+  treasure: Trésor
+  dragon: Dragon
+  key:
+    knight: Chevalier
+    home: Refuge
+    treasure: Trésor
+    dragon: Dragon
+    wall: Mur trouvé
+    hidden: Mur ignoré
+    remembered: Mur en mémoire
+    maybe_treasure: Le trésor peut être ici
+    maybe_dragon: Le dragon peut être ici
+  moves: {north: Au nord., east: À l’est., south: Au sud., west: À l’ouest., rest: Il se repose.}
+  events:
+    bump: Il heurte un mur.
+    wake: Le dragon s’éveille.
+    flight: Le dragon vole.
+    contact: Il est blessé.
+    pickup: Il prend le trésor.
+  hints: {hot: brûlant, warm: tiède, cold: froid, carried: emporté, adjacent: tout près, near: proche, far: loin, asleep: endormi}
+  ends: {won: Il gagne., died: Il meurt., timed_out: Il n’a plus d’action., stopped: L’épisode a échoué.}
+browser:
+  run: Contrôler dans ce navigateur
+  drop: ou déposez ici le zip d’un rapport
+  working: Contrôle en cours…
+  agrees: Un contrôle partiel n’a trouvé aucun désaccord.
+  hashes_only: Les empreintes concordent, mais rien n’a pu être rejoué ni calculé ici.
+  disagrees: Ce rapport ne se reproduit pas.
+  stopped: Le contrôle n’a pas pu aller à son terme.
+  foreign: Ce n’est pas le rapport de cette page.
+  identity: SHA-256 de report.json
+  did: Contrôlé ici
+  did_not: Non contrôlé ici
+  more: et d’autres
+  advice: La commande verify contrôle le reste. Ce script vient du même site que le rapport.
+  done:
+    files: Fichiers conformes à leur empreinte
+    lines: Épisodes conformes à leur empreinte
+    planned: Épisodes prévus, présents une seule fois
+    replayed: Épisodes du labyrinthe rejoués depuis leur graine
+    wilson: Taux et intervalles de Wilson tirés des parties rejouées
+    wilson_stated: Intervalles de Wilson tirés des seuls effectifs annoncés
+    sign_flip: Valeurs p du test par inversion des signes, tirées des parties rejouées
+    sums: Sommes tirées des parties rejouées
+  skipped:
+    agents: Qui a choisi les actions. Les agents scriptés n’ont pas été relancés.
+    labs: Ces études n’ont pas été rejouées, et aucun certificat n’a été soumis à Lean
+    sources: Les fichiers de ces études ont leur empreinte, mais n’ont pas été lus
+    sealed: Les études scellées
+    protocol: L’enregistrement, les paliers, les décisions et les corrections
+    attestations: Les signatures, les horodatages et les secrets révélés
+    cited: Les rapports cités ont leur empreinte, mais n’ont pas été contrôlés.
+    costs: Les coûts ont leur empreinte, mais n’ont pas été lus.
+    claims: Ces affirmations n’ont pas été calculées
+    fields: Ces nombres des autres affirmations n’ont pas été calculés
+    unknown: Des éléments que ce script ne connaît pas
+    page: Que les nombres de cette page sont ceux du rapport.
+    schema: Que le rapport suit toutes les règles du format, et que ses méthodes conviennent à ses données.
+  faults:
+    file_missing: Un fichier annoncé manque.
+    file_hash: Le fichier n’a pas son empreinte.
+    file_unlisted: Le rapport n’annonce pas ce fichier.
+    line_form: La ligne n’est pas un épisode sous forme canonique.
+    line_hash: L’épisode n’a pas son empreinte.
+    episode_twice: L’épisode figure deux fois.
+    episode_missing: Un épisode prévu manque.
+    episode_misplaced: Le fichier, le bras ou la graine de l’épisode diffère du plan.
+    episode_unplanned: L’épisode n’est pas dans le plan.
+    illegal: Les règles interdisent une action.
+    status: Le statut contredit l’endroit où la partie s’arrête.
+    replay: Les actions donnent une autre issue.
+    stated: La valeur annoncée n’est pas la valeur calculée.
+    not_zip: Ce n’est pas un zip lisible.
+    not_report: Il ne contient aucun report.json que ce script sache lire.
+    bad_name: Le zip contient un lien, un nom répété ou un nom dangereux.
+    too_large: Le rapport est trop gros pour un navigateur.
+    unavailable: Le rapport ou le script n’a pas pu être chargé.
+    insecure: Les navigateurs ne calculent SHA-256 que sur une page HTTPS ou sur localhost.

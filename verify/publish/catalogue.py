@@ -123,7 +123,7 @@ class Certificates:
     """The certificates that the kernel accepted, by their place."""
 
     def __init__(self, verified: VerifiedReport) -> None:
-        self.all = verified.proved
+        self.verified, self.all = verified, verified.proved
         self._by_file: dict[str, list[tuple[int, Obligation]]] = {}
         for owed in self.all:
             place = re.match(r"(.*?)(?::(\d+))?(?:[ #]|$)", owed.where, re.DOTALL)

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from babel.lists import format_list
 from markupsafe import Markup
 
-from verify.core.findings import brief, suggest
+from verify.core.findings import brief
 from verify.core.ports import Obligation
+from verify.core.statements import statement as stated
 from verify.publish import codes
 from verify.publish.catalogue import Branch
 from verify.publish.charts import chart
@@ -27,7 +28,9 @@ from verify.publish.grid import (
     main_field,
     style_of,
 )
+from verify.publish.player import episode
 from verify.publish.scope import Block, Scope, level_of, misuse
+from verify.publish.spacetime import spacetime
 from verify.publish.templating import as_text
 
 _USUAL_COLUMNS = {
@@ -154,27 +157,14 @@ def groups(scope: Scope, claim: object, *, nonzero: object = False, field: objec
 
 
 def lean_statements(scope: Scope, obligations: list[Obligation]) -> Markup:
-    from verify.core.statements import statement as stated
-
     shown = [(owed.where, stated(owed.certificate)) for owed in obligations]
     return scope.render("parts/statements.html", statements=shown)
 
 
 def statement(scope: Scope, claim: object, *, limit: object = 3) -> Block:
-    if scope.certificates is None or not scope.certificates.all:
-        raise misuse("This page's report holds no certificate.")
     if type(limit) is not int or limit < 1:
         raise misuse("The limit is a whole number, from 1.")
-    every = scope.certificates.all
-    if isinstance(claim, str):
-        name, found = claim, (o for o in every if f"{o.where} ".startswith(f"{claim} "))
-    else:
-        branch = branch_of(claim)
-        records = list(branch.records()) or ([branch.record] if branch.record else [])
-        name, found = branch.name, (o for r in records for o in scope.certificates.under(r))
-    if not (chosen := list(islice(found, limit))):
-        advice = suggest(name, [owed.where for owed in every[:200]])
-        raise misuse(f"No certificate is under {brief(name)}. Name one by its place. {advice}")
+    chosen = list(islice(scope.certificates_at(claim)[1], limit))
     for owed in chosen:
         scope.cite(f"the statement of {owed.where}")
     return Block(lean_statements(scope, chosen))
@@ -202,7 +192,7 @@ def plain(scope: Scope, text: object) -> Markup:
 
 FUNCTIONS: dict[str, Callable[..., object]] = {
     function.__name__: function
-    for function in (table, chart, column, groups, statement, quote, plain)
+    for function in (table, chart, column, groups, statement, spacetime, episode, quote, plain)
 }
 FILTERS: dict[str, Callable[..., object]] = {
     "digits": _restyling(),

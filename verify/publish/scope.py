@@ -1,15 +1,19 @@
 """What prose functions work with: one page's numbers, labels, citations and findings."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from hashlib import sha256
+from itertools import chain
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from verify.core.findings import Finding, Refusal, brief
+from verify.core.findings import Finding, Refusal, brief, suggest
 from verify.core.numbers import Number, NumberPath, Record, number_name
+from verify.core.ports import Obligation
+from verify.core.verified import VerifiedReport
 from verify.publish import codes
 from verify.publish.catalogue import PLAN, Branch, Certificates
 from verify.publish.figures import figures_in
@@ -64,6 +68,27 @@ class Scope:
     @property
     def where(self) -> str:
         return f"{self.file}:{self.line}"
+
+    @property
+    def verified(self) -> VerifiedReport | None:
+        return self.certificates.verified if self.certificates else None
+
+    def certificates_at(self, place: object) -> tuple[str, Iterator[Obligation]]:
+        """The name of a place or a claim, and the certificates there: at least one."""
+        known = self.certificates
+        if known is None or not known.all:
+            raise misuse("This page's report holds no certificate.")
+        if isinstance(place, Branch):
+            records = list(place.records()) or ([place.record] if place.record else [])
+            name, found = place.name, (o for record in records for o in known.under(record))
+        elif isinstance(place, str):
+            name, found = place, (o for o in known.all if f"{o.where} ".startswith(f"{place} "))
+        else:
+            raise misuse('Name a claim, or a place in quotes, such as "episodes/0000.jsonl:1".')
+        if (first := next(found, None)) is None:
+            advice = suggest(name, [owed.where for owed in known.all[:200]])
+            raise misuse(f"No certificate is under {brief(name)}. Name one by its place. {advice}")
+        return name, chain([first], found)
 
     def render(self, template: str, **values: object) -> Markup:
         """On one line, so that it can stand anywhere in Markdown."""

@@ -155,7 +155,7 @@ async function checkReport(files, result) {
   const [rows, shards] = [new Map(), { count: 0 }];
   for (const study of report.plan.studies) {
     if (!labs.includes(study)) {
-      result.skip(study.kind === "source.v1" ? "sources" : study.kind.startsWith("sealed.") ? "sealed" : "unknown", study.name);
+      result.skip(study.kind !== "source.v1" ? "unknown" : study.source === "sealed.v1" ? "sealed" : "sources", study.name);
       continue;
     }
     const replayed = checkStudy(study, episodes, shards, result);

@@ -1,0 +1,11 @@
+// Elements are made one by one and never from markup, so that a report's text stays text.
+const make = (namespace) => (tag, attributes = {}, ...children) => {
+  const element = document.createElementNS(namespace, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+};
+
+export const html = make("http://www.w3.org/1999/xhtml");
+export const svg = make("http://www.w3.org/2000/svg");
+export const colon = document.documentElement.lang.startsWith("fr") ? "\u00a0: " : ": ";

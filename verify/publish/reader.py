@@ -1,0 +1,29 @@
+"""Extra sections of a measure's page, for its reader."""
+
+from collections.abc import Callable
+
+from markupsafe import Markup
+
+from verify.publish import player
+from verify.publish.gate import Entry
+from verify.publish.pages import Page
+from verify.publish.scope import Block
+from verify.publish.templating import as_text
+
+
+def _an_episode(entry: Entry, page: Page) -> Block | None:
+    """The first of the last arm: a rule, so that nobody picks a flattering one."""
+    scope = page.scope
+    firsts = [shard for shard in player.labyrinth_shards(entry.verified) if shard.start == 0]
+    if not firsts or player.SCRIPT in scope.scripts:
+        return None
+    block = player.episode(scope, f"{firsts[-1].file}:1")
+    heading = f"## {as_text(scope.language.strings['player']['title'])} {{#episode}}"
+    return block._replace(html=Markup(f"{heading}\n\n{block.html}"))
+
+
+def _check_in_the_browser(entry: Entry, page: Page) -> Block:
+    return Block(page.scope.render("parts/browser.html"), ("check.js",))
+
+
+SECTIONS: list[Callable[[Entry, Page], Block | None]] = [_an_episode, _check_in_the_browser]
