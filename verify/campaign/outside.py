@@ -5,14 +5,16 @@ is recorded as `interrupted` when the run resumes: it is not played a second tim
 """
 
 import os
+import sys
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
 
-from verify.core import lines, schedule
-from verify.core.findings import Finding, Refusal, brief
+from verify.core import codes, lines, schedule
+from verify.core.findings import Refusal, brief
 from verify.core.plan import Json
 from verify.core.play import episode_of, play, replay
 from verify.core.ports import Forfeit, Lab, Played, Player, Registry, Trial, World
@@ -20,6 +22,8 @@ from verify.core.report import Account, Episode
 from verify.core.schedule import Shard
 from verify.host.files import system_errors
 from verify.host.outside import OutsideAgent, OutsidePlayer, Receipt
+
+_EXPLAINED = 3  # forfeits of a shard that are told in full
 
 
 class _Entry(msgspec.Struct):
@@ -34,8 +38,17 @@ class _Journal:
             path.touch()
             whole = path.read_bytes().rpartition(b"\n")
             os.truncate(path, len(whole[0] + whole[1]))  # a kill may have cut the last line
-        entries = (msgspec.json.decode(line, type=_Entry) for line in whole[0].splitlines())
-        self.endings = {entry.id: entry.ending for entry in entries}
+        self.endings: dict[str, tuple[Episode, Account] | None] = {}
+        for number, line in enumerate(whole[0].splitlines(), 1):
+            try:
+                entry = msgspec.json.decode(line, type=_Entry)
+            except ValueError:
+                raise codes.MALFORMED.refusal(
+                    f"{path}:{number}",
+                    "The journal of an unfinished run is damaged. Put back a copy of it, or run "
+                    "on fresh seeds into another folder.",
+                ) from None
+            self.endings[entry.id] = entry.ending
 
     def add(self, entry: _Entry) -> None:
         with system_errors(self._path), self._path.open("ab") as file:
@@ -59,55 +72,101 @@ class _Witness(Player):
             self.reason = forfeit.reason
             raise
         self.reason = f"{brief(action)} is not a legal action"
+        if legal := observation.get("legal"):
+            self.reason += f"; `legal` was {brief(legal, 200)}"
         return action
 
 
 def _play(
-    lab: Lab, world: World, player: OutsidePlayer, trial: Trial
-) -> tuple[Played, Account, Finding | None]:
+    lab: Lab, world: World, player: OutsidePlayer, trial: Trial, journal: _Journal
+) -> tuple[Played, Account, Receipt]:
     started, witness, played = time.monotonic(), _Witness(player), None
     try:
+        journal.add(_Entry(trial.id))
         played = play(lab, world, witness)
     finally:
-        receipt: Receipt = player.finish(
-            world.observe(), played.status if played else "interrupted"
-        )
+        receipt = player.finish(world.observe(), played.status if played else "interrupted")
     notes = receipt.notes if played.status == "ok" else {"reason": witness.reason} | receipt.notes
     if receipt.disqualified:
         played = Played("disqualified", played.actions, world.result(failed=True))
     costs = {"seconds": round(time.monotonic() - started, 3)} | receipt.costs
-    return played, Account(trial.id, costs, notes), receipt.stop
+    return played, Account(trial.id, costs, notes), receipt
+
+
+def _say(*texts: str) -> None:
+    """On standard error. A player's words must not move the cursor or colour the terminal."""
+    wipe = "\r\x1b[K" if sys.stderr.isatty() else ""  # the line of progress
+    for text in texts:
+        print(wipe + (text if text.isprintable() else repr(text)[1:-1]), file=sys.stderr)
+
+
+class _Commentary:
+    """Tells whoever is watching why episodes are lost, as it happens. It names no seed."""
+
+    def __init__(self, arm: str) -> None:
+        self._arm = arm
+        self._told: set[str] = set()
+
+    def forfeit(self, number: int, episode: Episode, account: Account, receipt: Receipt) -> None:
+        reason = str(account.notes.get("reason", "")).rstrip(".")
+        if reason not in self._told and len(self._told) < _EXPLAINED:
+            self._told.add(reason)
+            why = f": {reason}" if reason else ""
+            _say(f"{self._arm}, episode {number} is {episode.status}{why}.")
+            _say(*(f"  {line}" for line in receipt.advice))
+
+    def summary(self, statuses: Sequence[str]) -> None:
+        if lost := Counter(status for status in statuses if status != "ok"):
+            kinds = ", ".join(f"{count} {status}" for status, count in lost.most_common())
+            _say(
+                f"{self._arm}: of {len(statuses)} episodes, {kinds}. They stay in the results and "
+                "earn nothing. Each reason is under costs/."
+            )
+
+
+def _adapters(shard: Shard, registry: Registry) -> tuple[Lab, OutsideAgent]:
+    lab, agent = schedule.adapters(shard.study, shard.arm, registry)
+    if not isinstance(agent, OutsideAgent):
+        raise TypeError(f"{agent.id} is not scripted, so it must be an OutsideAgent")
+    return lab, agent
+
+
+def prepare_outside(shards: Sequence[Shard], registry: Registry) -> None:
+    """Refuses an arm that cannot play before any other has spent an episode."""
+    for shard in {(shard.study.name, shard.arm.name): shard for shard in shards}.values():
+        _adapters(shard, registry)[1].prepare(shard.arm.options)
 
 
 def record_outside(
     shard: Shard, registry: Registry, journal_file: Path, advance: Callable[[int], None]
 ) -> tuple[bytes, bytes]:
     """The shard's episodes file, and its costs file."""
-    lab, agent = schedule.adapters(shard.study, shard.arm, registry)
-    if not isinstance(agent, OutsideAgent):
-        raise TypeError(f"{agent.id} is not scripted, so it must be an OutsideAgent")
-    agent.prepare(shard.arm.options)
+    lab, agent = _adapters(shard, registry)
     options = shard.study.world_options(shard.arm)
-    journal = _Journal(journal_file)
-    world, episodes, accounts = None, [], []
-    for trial in shard.trials():
+    journal, commentary = _Journal(journal_file), _Commentary(shard.arm.name)
+    world, endings = None, []
+    for number, trial in enumerate(shard.trials(), shard.start * shard.study.games + 1):
         world = lab.world(options, trial, world if trial.game else None)
         if ending := journal.endings.get(trial.id):
             replay(lab, world, ending[0].actions)  # for the memory of the next game
         else:
-            stop = None
             if trial.id in journal.endings:
                 played = Played("interrupted", lab.pack([]), world.result(failed=True))
                 account = Account(trial.id, {}, {"reason": "the run stopped during this episode"})
+                receipt = Receipt()
             else:
-                journal.add(_Entry(trial.id))
                 player = agent.player(shard.arm.options, 0)
-                played, account, stop = _play(lab, world, player, trial)
+                played, account, receipt = _play(lab, world, player, trial, journal)
             ending = episode_of(shard.arm, trial, played), account
             journal.add(_Entry(trial.id, ending))
-            if stop:
-                raise Refusal(stop)
-        episodes.append(lines.write_line(ending[0]))
-        accounts.append(msgspec.json.encode(ending[1], order="sorted") + b"\n")
+            if receipt.stop:
+                raise Refusal(receipt.stop)
+            if played.status != "ok":
+                commentary.forfeit(number, *ending, receipt)
+        endings.append(ending)
         advance(1)
-    return b"".join(episodes), b"".join(accounts)
+    commentary.summary([episode.status for episode, _ in endings])
+    return (
+        b"".join(lines.write_line(episode) for episode, _ in endings),
+        b"".join(msgspec.json.encode(account, order="sorted") + b"\n" for _, account in endings),
+    )

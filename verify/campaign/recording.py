@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from verify.campaign.outside import record_outside
+from verify.campaign.outside import prepare_outside, record_outside
 from verify.core import lines, schedule
 from verify.core.play import episode_of, play_scripted
 from verify.core.ports import Registry
@@ -51,6 +51,7 @@ def record(shards: Sequence[Shard], work: Path, folder: Path, checker: Checker) 
         done += episodes
         checker.progress("Playing episodes", done, total)
 
+    prepare_outside(outside, checker.registry)
     tasks = ((shard, checker.registry) for shard in scripted)
     for shard, data in zip(scripted, checker.executor.map(_play_shard, tasks), strict=True):
         write_file(_kept(work, shard, "episodes"), data)

@@ -1,6 +1,7 @@
 """What a player that lives outside `verify` offers: a program, a model or a person."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -15,6 +16,7 @@ class Receipt(Struct, frozen=True):
     notes: dict[str, Json] = {}
     disqualified: bool = False  # by an audit: the episode stays, and earns nothing
     stop: Finding | None = None  # the next episode would fail too: keep this one, and stop the run
+    advice: Sequence[str] = ()  # lines about a forfeit, for the screen and never for the report
 
 
 class OutsidePlayer(Player):
@@ -32,4 +34,5 @@ class OutsideAgent(Agent):
         """Raises `Refusal` if it plainly cannot play, before that would cost an episode."""
 
     @abstractmethod
-    def player(self, options: Options, chance: int) -> OutsidePlayer: ...
+    def player(self, options: Options, chance: int) -> OutsidePlayer:
+        """A `Refusal` raised here costs no episode either: the player has seen nothing yet."""
