@@ -1,39 +1,33 @@
 // A number is a link to its card. With scripts, the card opens in place.
-(() => {
-  const dialog = document.getElementById("vm-dialog");
-  const pages = new Map();
+const dialog = document.getElementById("vm-dialog");
+const pages = new Map();
 
-  async function load(address) {
-    const response = await fetch(address);
-    if (!response.ok) throw new Error(response.statusText);
-    return new DOMParser().parseFromString(await response.text(), "text/html");
+async function load(address) {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(response.statusText);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+async function open(link) {
+  const [address, id] = link.href.split("#");
+  if (!pages.has(address)) pages.set(address, load(address));
+  const card = (await pages.get(address)).getElementById(id).cloneNode(true);
+  for (const a of card.querySelectorAll("a")) a.href = new URL(a.getAttribute("href"), address);
+  const rows = [...card.querySelectorAll("[data-name]")];
+  const asked = rows.find((row) => row.dataset.name === (link.dataset.number ?? link.dataset.group));
+  if (asked) {
+    asked.classList.add("vm-asked");
+    asked.parentNode.prepend(asked);
   }
+  dialog.setAttribute("aria-label", card.querySelector("h2").textContent);
+  dialog.lastElementChild.replaceChildren(card);
+  if (!dialog.open) dialog.showModal();
+}
 
-  async function open(link) {
-    const [address, id] = link.href.split("#");
-    if (!pages.has(address)) pages.set(address, load(address));
-    const card = (await pages.get(address)).getElementById(id).cloneNode(true);
-    for (const a of card.querySelectorAll("a")) a.href = new URL(a.getAttribute("href"), address);
-    const rows = [...card.querySelectorAll("[data-name]")];
-    const asked = rows.find((row) => row.dataset.name === (link.dataset.number ?? link.dataset.group));
-    if (asked) {
-      asked.classList.add("vm-asked");
-      asked.parentNode.prepend(asked);
-    }
-    dialog.setAttribute("aria-label", card.querySelector("h2").textContent);
-    dialog.lastElementChild.replaceChildren(card);
-    if (!dialog.open) dialog.showModal();
-  }
-
-  document.addEventListener("click", (event) => {
-    if (event.target === dialog) dialog.close();
-    const link = event.target.closest("a.vm-n");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    open(link).catch(() => location.assign(link.href));
-  });
-
-  // Material leaves its search dialog without a name.
-  const search = document.querySelector(".md-search");
-  search?.setAttribute("aria-label", search.querySelector("input").getAttribute("aria-label"));
-})();
+document.addEventListener("click", (event) => {
+  if (event.target === dialog) dialog.close();
+  const link = event.target.closest("a.vm-n");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  open(link).catch(() => location.assign(link.href));
+});

@@ -12,6 +12,8 @@ read: Read the measure
 feed: Atom feed
 close: Close
 themes: {dark: Switch to the dark theme, light: Switch to the light theme}
+search: {label: Search, none: No page matches., failed: The search index could not be loaded.}
+lost: There is no page at this address.
 limits: Limits
 colon: ":"
 to: to

@@ -11,6 +11,8 @@ read: Lire la mesure
 feed: Flux Atom
 close: Fermer
 themes: {dark: Passer au thème sombre, light: Passer au thème clair}
+search: {label: Rechercher, none: Aucune page ne correspond., failed: L’index de recherche n’a pas pu être chargé.}
+lost: Il n’y a pas de page à cette adresse.
 limits: Limites
 colon: "\u00a0:"
 to: à

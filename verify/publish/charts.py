@@ -2,8 +2,18 @@
 
 from verify.core.findings import brief, suggest
 from verify.publish.catalogue import Branch, difference
-from verify.publish.formatting import Style, common_style
-from verify.publish.grid import INTERVAL, Column, Grid, Sheet, column_of, main_field, style_of
+from verify.publish.formatting import Style, common_style, unit_of
+from verify.publish.grid import (
+    INTERVAL,
+    JOINT,
+    Column,
+    Grid,
+    Head,
+    Sheet,
+    column_of,
+    main_field,
+    style_of,
+)
 from verify.publish.scope import Block, Scope, misuse
 
 KINDS = ("intervals", "bars", "differences", "null", "xy", "lines")
@@ -77,9 +87,7 @@ def chart(
 
 
 def _unit(grid: Grid, column: Column) -> str:
-    form = grid.style(column).form
-    kind = next(iter(grid.numbers(column).values()))[0].kind
-    return "percent" if (form, kind) == ("auto", "share") else form
+    return unit_of(next(iter(grid.numbers(column).values()))[0], grid.style(column))
 
 
 def _differences(grid: Grid, style: Style) -> Sheet:
@@ -89,10 +97,10 @@ def _differences(grid: Grid, style: Style) -> Sheet:
     numbers = {unit: difference(record, unit) for unit in record.differences}
     style = common_style(list(numbers.values()), style._replace(sign="always"))
     rows = [
-        ([(" · ".join(unit), " · ".join(map(scope.label, unit)))], [scope.show(n, record, style)])
+        ([(JOINT.join(unit), JOINT.join(map(scope.label, unit)))], [scope.show(n, record, style)])
         for unit, n in numbers.items()
     ]
-    return Sheet([scope.heading("unit")], [(scope.heading("difference"), "y")], rows)
+    return Sheet([scope.heading("unit")], [Head(scope.heading("difference"), "y")], rows)
 
 
 def default_chart(scope: Scope) -> Block | None:

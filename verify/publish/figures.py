@@ -13,6 +13,7 @@ from babel import Locale
 from verify.publish.templating import Language
 
 SLOT = "[\U000f0000-\U000ffffd]"  # where a reference stood
+REORDERING = re.compile("[\u202d\u202e]")  # these overrule the order of digits
 _NO_MORE = r"(?![.,]?\d|\w|\s*[%‰])"
 _YEAR = r"(?:1[6-9]|20)\d\d"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:er|st|nd|rd|th|\.)?"
@@ -28,7 +29,7 @@ _MUTE_ATTRIBUTES = frozenset(
     ("href", "src", "id", "name", "class", "lang", "width", "height", "align", "colspan",
      "rowspan", "scope", "open", "rel", "target", "loading", "markdown", "tabindex")
 )  # fmt: skip
-_INLINE_TAGS = frozenset(
+INLINE_TAGS = frozenset(
     ("a", "abbr", "b", "bdi", "cite", "del", "em", "i", "ins", "mark", "q", "s", "small", "span",
      "strong", "sub", "sup", "u", "wbr")
 )  # fmt: skip
@@ -102,7 +103,7 @@ class Reading(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _FORBIDDEN_TAGS:
             self.faults.append((f"<{tag}", f"<{tag}> can show unchecked figures. Remove it."))
-        if tag not in _INLINE_TAGS:
+        if tag not in INLINE_TAGS:
             self.blocks.append("")
         if tag in self._depth:
             self._depth[tag] += 1
@@ -124,10 +125,12 @@ class Reading(HTMLParser):
             self.headings.append((tag, self._id, self.blocks[-1].strip(" ¶#")))
         if tag in self._depth:
             self._depth[tag] = max(0, self._depth[tag] - 1)
-        if tag not in _INLINE_TAGS:
+        if tag not in INLINE_TAGS:
             self.blocks.append("")
 
     def handle_data(self, data: str) -> None:
+        if found := REORDERING.search(data):
+            self.faults.append((found[0], "A control character can reverse a figure. Remove it."))
         if not (self._depth["code"] or self._depth["pre"]):
             self.blocks[-1] += data
         if not any(self._depth.values()):

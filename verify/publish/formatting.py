@@ -40,8 +40,12 @@ class Style(NamedTuple):
         return cls(form or "auto", int(digits) if digits else None, sign or "auto", affix or "auto")
 
 
+def unit_of(number: Number, style: Style) -> str:
+    return "percent" if (style.form, number.kind) == ("auto", "share") else style.form
+
+
 def _hundredths(number: Number, style: Style) -> bool:
-    return style.form in ("percent", "points") or (style.form, number.kind) == ("auto", "share")
+    return unit_of(number, style) in ("percent", "points")
 
 
 def _magnitude(value: Fraction) -> int:

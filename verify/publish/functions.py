@@ -135,7 +135,8 @@ def table(
 
 def groups(scope: Scope, claim: object, *, nonzero: object = False, field: object = None) -> Markup:
     grid = Grid(scope, claim)
-    numbers = grid.numbers(column_of(field or main_field(grid.first)))
+    chosen = column_of(field or main_field(grid.first))
+    numbers = grid.numbers(chosen)
     items = []
     for key, (number, *_) in numbers.items():
         if not key:
@@ -151,7 +152,8 @@ def groups(scope: Scope, claim: object, *, nonzero: object = False, field: objec
     if scope.language.code == "en":  # no serial comma
         sentence = sentence.replace("</a>, and <a", "</a> and <a")
     return Markup(
-        f'<span data-groups="{as_text(grid.branch.name)}" data-nonzero="{int(bool(nonzero))}">'
+        f'<span data-groups="{as_text(grid.branch.name)}" data-nonzero="{int(bool(nonzero))}" '
+        f'data-field="{as_text(chosen.field)}">'
         f"{sentence or as_text(scope.language.strings['no_group'])}</span>"
     )
 

@@ -22,6 +22,7 @@ FORMATS = {
     "stated": Style("stated"),
 }
 INTERVAL, LONE = "interval", "value"
+JOINT = " · "  # between the parts of one label
 _MAIN_FIELDS = ("rate", "mean", "power", "difference", "share", "value", "", "p")
 
 
@@ -33,13 +34,21 @@ class Column(NamedTuple):
     digits: int | None = None
 
 
+class Head(NamedTuple):
+    text: str
+    role: str = ""  # tells a chart what the column is
+    field: str = ""  # that the text names, unless the author wrote it
+    key: str | None = None  # of a pivot's group
+    span: int = 1
+
+
 class Sheet(NamedTuple):
-    """A table, ready for its template. A role tells a chart what a column is."""
+    """A table, ready for its template."""
 
     heads: list[str]
-    columns: list[tuple[str, str]]  # heading, role
+    columns: list[Head]
     rows: list[tuple[list[tuple[str, str]], list[Markup]]]  # (key, label) pairs, cells
-    spans: Sequence[tuple[str, int]] = ()  # headings over the columns of a pivot
+    spans: Sequence[Head] = ()  # headings over the columns of a pivot
 
 
 def listed(given: object) -> list[object]:
@@ -214,16 +223,20 @@ class Grid:
     def sheet(self, columns: Sequence[tuple[Column, str]], across: Sequence[int] = ()) -> Sheet:
         parts = self.telling(across)
         cells = [self.cells(column) for column, _ in columns]
-        headings = [(self.heading(column), role) for column, role in columns]
-        lines: dict[tuple[tuple[str, str], ...], dict[str, NumberPath]] = {}
+        headings = [
+            Head(self.heading(column), role, "" if column.label else column.field)
+            for column, role in columns
+        ]
         if not across:
             rows = [(self.labels(key, parts), [c[key] for c in cells]) for key in self.keys]
             return Sheet(self.heads(parts), headings, rows)
-        tops: dict[str, str] = {}
+        lines: dict[tuple[tuple[str, str], ...], dict[Head, NumberPath]] = {}
+        tops: dict[Head, None] = {}
         for key in self.keys:
-            top = self.labels(key, across)
-            tops[repr(top)] = " · ".join(label for _, label in top)
-            lines.setdefault(tuple(self.labels(key, parts)), {})[repr(top)] = key
+            name, label = map(JOINT.join, zip(*self.labels(key, across), strict=True))
+            top = Head(label, key=name, span=len(columns))
+            tops[top] = None
+            lines.setdefault(tuple(self.labels(key, parts)), {})[top] = key
         rows = [
             (
                 list(side),
@@ -232,9 +245,8 @@ class Grid:
             for side, keys in lines.items()
         ]
         if len(columns) == 1:
-            return Sheet(self.heads(parts), [(top, columns[0][1]) for top in tops.values()], rows)
-        spans = [(top, len(columns)) for top in tops.values()]
-        return Sheet(self.heads(parts), headings * len(tops), rows, spans)
+            return Sheet(self.heads(parts), list(tops), rows)
+        return Sheet(self.heads(parts), headings * len(tops), rows, list(tops))
 
 
 def _matches(key: NumberPath, pattern: str) -> bool:

@@ -9,6 +9,7 @@ from verify.publish.gate import Entry
 from verify.publish.pages import Page
 from verify.publish.scope import Block
 from verify.publish.templating import as_text
+from verify.publish.wording import declared
 
 
 def _an_episode(entry: Entry, page: Page) -> Block | None:
@@ -26,4 +27,12 @@ def _check_in_the_browser(entry: Entry, page: Page) -> Block:
     return Block(page.scope.render("parts/browser.html"), ("check.js",))
 
 
-SECTIONS: list[Callable[[Entry, Page], Block | None]] = [_an_episode, _check_in_the_browser]
+def _wording(entry: Entry, page: Page) -> Block:
+    return Block(Markup(f'<div hidden data-wording="{as_text(declared(page.scope))}"></div>'))
+
+
+SECTIONS: list[Callable[[Entry, Page], Block | None]] = [
+    _an_episode,
+    _check_in_the_browser,
+    _wording,
+]

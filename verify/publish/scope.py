@@ -64,6 +64,7 @@ class Scope:
     cited: dict[str, Citation] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     scripts: set[str] = field(default_factory=set)
+    marked: set[str] = field(default_factory=set)  # words that lost their `plain` mark
 
     @property
     def where(self) -> str:
@@ -116,6 +117,8 @@ class Scope:
                         'Cite it in the prose, or mark it: {{ plain("…") }}.',
                     )
                 )
+        if unmarked != text:
+            self.marked.add(typeset(text, self.language))
         return typeset(text, self.language)
 
     def label(self, key: str) -> str:

@@ -22,6 +22,7 @@ from verify.publish.templating import DEFAULTS, Language, Templates, merged
 PLUGIN = "verified-measures"
 CONFIG = "mkdocs.yml"
 _OPTIONS = ("languages", "names")
+_THEME_WORDS = ("archive", "feed", "close", "footer", "themes", "search", "lost", "home")
 _ADDITIVE = ("markdown_extensions", "extra_css", "extra_javascript")
 # MkDocs is pinned below 2, so Material's warning about 2 tells our users nothing.
 os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
@@ -55,13 +56,9 @@ class Settings:
         theme = {"language": language.code, "custom_dir": "theme"}
         extra = {
             "languages": [{"code": each.code, "name": each.name} for each in self.languages],
-            "words": {key: words[key] for key in ("archive", "feed", "close", "footer")},
+            "words": {key: words[key] for key in _THEME_WORDS},
         }
         config = merged(copy.deepcopy(self.mkdocs), {"theme": theme, "extra": extra})
-        for entry in config["theme"]["palette"]:
-            if isinstance(entry, dict) and "toggle" in entry:
-                name = entry["toggle"].get("name")
-                entry["toggle"]["name"] = words["themes"].get(name, name)
         return config | {
             "site_name": self.names[language.code],
             "site_url": self.url and f"{self.url}{language.code}/",

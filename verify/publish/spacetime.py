@@ -5,8 +5,11 @@ from hashlib import shake_128
 from itertools import islice
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from verify.core import certificates as c
 from verify.core.findings import brief, suggest
+from verify.core.ports import Obligation
 from verify.core.statements import statement
 from verify.labs.cellular.stepping import Cells, step_ring, step_word
 from verify.publish.scope import Block, Scope, misuse
@@ -67,17 +70,19 @@ def spacetime(
         advice = f"The last index is {len(found) - 1}." if found else "Choose another kind."
         raise misuse(f"{brief(name)} has {len(found)} certificates {what}. {advice}")
     owed = found[index]
-    assert isinstance(owed.certificate, Drawable)
     scope.cite(f"the diagram of {owed.where}")
-    picture = diagram(owed.certificate)
-    usual = scope.language.strings["spacetime"][picture.kind]["caption"]
-    html = scope.render(
+    return Block(picture(scope, owed, "" if caption is None else scope.authored(caption)))
+
+
+def picture(scope: Scope, owed: Obligation, caption: str = "") -> Markup:
+    assert isinstance(owed.certificate, Drawable)
+    drawn = diagram(owed.certificate)
+    return scope.render(
         "parts/spacetime.html",
-        diagram=picture,
+        diagram=drawn,
         statements=[(owed.where, statement(owed.certificate))],
-        caption=usual if caption is None else scope.authored(caption),
+        caption=caption or scope.language.strings["spacetime"][drawn.kind]["caption"],
     )
-    return Block(html)
 
 
 def diagram(certificate: Drawable) -> Diagram:

@@ -1,0 +1,188 @@
+"""What a build generates, made again from the report and held against the page."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from verify.core.findings import Refusal, brief
+from verify.core.numbers import Number, Record
+from verify.core.statements import statement
+from verify.publish import codes
+from verify.publish.audit.document import Element, parse, tidy
+from verify.publish.catalogue import Branch, difference
+from verify.publish.formatting import Style, unit_of
+from verify.publish.functions import groups
+from verify.publish.grid import JOINT
+from verify.publish.player import episode
+from verify.publish.scope import Scope
+from verify.publish.spacetime import Drawable, picture
+from verify.publish.templating import as_text
+
+_KEY = "[data-key]"
+_FORMS = ("auto", "number", "percent", "points", "exact", "stated")
+_SCALED = ("percent", "points")
+_DRAWING = ("viewbox", "d", "stroke-width", "stroke-linecap", "transform")
+
+
+class Shown(NamedTuple):
+    number: Number
+    style: Style
+
+
+def edited(message: str) -> Refusal:
+    return codes.PAGE_EDITED.refusal("", message)
+
+
+def _same(what: str, shown: object, due: object) -> None:
+    if shown != due:
+        raise edited(f"{what} is {brief(shown)} on the page, and {brief(due)} from the report.")
+
+
+def _branches(root: Branch) -> Iterator[Branch]:
+    for child in root.children.values():
+        yield child
+        yield from _branches(child)
+
+
+def _traits(link: Element) -> dict[str, str]:
+    names = ("data-number", "data-group", "data-value", "data-level")
+    card = link.get("href").rpartition("/numbers/")[2]
+    return {"text": link.text, **{n[5:]: link.get(n) for n in names}, "link": card}
+
+
+class Generated:
+    """Each method raises a `Refusal` unless the element is what the report gives."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.branches = {branch.name: branch for branch in _branches(scope.root)}
+        self.shown: dict[Element, Shown] = {}
+        self._numbers: dict[str, tuple[Number, Record | None]] = {
+            number.name: (number, record)
+            for record in scope.root.records()
+            for number in (difference(record, unit) for unit in record.differences)
+        }
+        self._numbers |= {n: (b.number, b.record) for n, b in self.branches.items() if b.number}
+        self.parts = {part for number, _ in self._numbers.values() for part in number.path}
+
+    def number(self, link: Element) -> None:
+        name, code = link.get("data-number"), link.get("data-format")
+        if name not in self._numbers:
+            raise edited(f"The page shows {brief(link.text)} as {brief(name)}: no such number.")
+        number, record = self._numbers[name]
+        try:
+            style = Style.parse(code)
+        except ValueError:
+            style = Style("")
+        if style.form not in _FORMS or not 0 <= (style.digits or 0) <= 15 or link.elements:
+            raise edited(f"{name} is not written as a build writes a number.")
+        due = _traits(parse(self.scope.show(number, record, style)).elements[0])
+        for trait, value in _traits(link).items():
+            _same(f"The {trait} of {name}", value, due[trait])
+        self.shown[link] = Shown(number, style)
+
+    def groups(self, span: Element) -> None:
+        name = span.get("data-groups")
+        if name not in self.branches:
+            raise edited(f"The page lists the groups of {brief(name)}: no such claim.")
+        nonzero, field = span.get("data-nonzero") == "1", span.get("data-field") or None
+        made = groups(self.scope, self.branches[name], nonzero=nonzero, field=field)
+        due = parse(made).elements[0]
+        _same(f"The list of {name}", span.text, due.text)
+        if [_traits(a) for a in span.elements] != [_traits(a) for a in due.elements]:
+            raise edited(f"A group in the list of {name} has another number or level.")
+
+    def level(self, badge: Element, levels: Iterable[str]) -> None:
+        level = badge.get("data-level")
+        if level not in levels:
+            raise edited(f"The page shows the level {brief(level)}, which none of its numbers has.")
+        _same("A level", badge.text, tidy(self.scope.language.strings["levels"][level]["name"]))
+
+    def statement(self, figure: Element) -> None:
+        place = figure.get("data-certificate")
+        due = [[tidy(statement(o.certificate))] for o in self.scope.certificates_at(place)[1]]
+        if [pre.text for pre in figure.find("pre")] not in due:
+            raise edited(f"The statement shown for {brief(place)} is not the one that was proved.")
+
+    def diagram(self, figure: Element) -> None:
+        def drawing(within: Element) -> list[object]:
+            return [
+                [part.tag, part.text, *map(part.get, _DRAWING)]
+                for drawn in within.find("svg", "code", "pre")
+                for part in (drawn, *drawn.elements)
+            ]
+
+        place, shown = figure.get("data-diagram"), drawing(figure)
+        if not any(
+            drawing(parse(picture(self.scope, owed))) == shown
+            for owed in self.scope.certificates_at(place)[1]
+            if isinstance(owed.certificate, Drawable)
+        ):
+            raise edited(f"The diagram shown for {brief(place)} is not its certificate's.")
+
+    def episode(self, figure: Element) -> None:
+        def substance(player: Element) -> list[str]:
+            texts = [code.text for code in player.find("code")]
+            return [player.get("data-replay"), player.get("data-offered"), *texts]
+
+        place = figure.get("data-episode")
+        if substance(figure) != substance(parse(episode(self.scope, place).html).elements[0]):
+            raise edited(f"The episode shown for {brief(place)} is not the recorded one.")
+
+    def table(self, table: Element) -> None:
+        """After its numbers: each must stand in the row and the column that name it."""
+        head = [row.elements for part in table.find("thead") for row in part.elements]
+        heads = head.pop() if head else []
+        tops = [top for row in head for top in row for _ in range(_span(top))]
+        for row in (row for part in table.elements if part.tag != "thead" for row in part.elements):
+            sides = [cell for cell in row.elements if cell.tag == "th"]
+            if len(row.elements) != len(heads) or not sides or (tops and len(tops) != len(heads)):
+                raise edited("A row of a generated table has gained or lost a cell.")
+            keys = [key for side in sides for key in self._keys(side)]
+            for column, cell in list(enumerate(row.elements))[len(sides) :]:
+                above = [th for th in (heads[column], *tops[column : column + 1]) if th.has(_KEY)]
+                for shown in filter(None, map(self.shown.get, cell.find("[data-number]"))):
+                    for names in (keys, *map(self._keys, above)):
+                        _require_under(shown.number, names)
+                    self._heading(heads[column], shown.number)
+
+    def _keys(self, head: Element) -> list[str]:
+        if not head.has(_KEY):
+            raise edited(f"The row {brief(head.text)} does not say which group it is.")
+        key = head.get("data-key")
+        keys = [key] if key in self.parts else key.split(JOINT)
+        label = parse(as_text(JOINT.join(map(self.scope.label, keys)))).text
+        _same(f"The label of {brief(JOINT.join(keys))}", head.text, label)
+        return [key for key in keys if key]
+
+    def _heading(self, head: Element, number: Number) -> None:
+        """Only where the build wrote it. An author's own heading is wording."""
+        if not (field := head.get("data-field")):
+            return
+        last = {"interval": ("low", "high"), "value": number.path}.get(field, (field,))
+        if number.path[-1] not in last:
+            raise edited(f"{number.name} stands in the column of {brief(field)}.")
+        words, name = self.scope.language.strings, tidy(self.scope.heading(field))
+        if head.text not in (f"{name} ({words['points']})", f"{name} ({words['as_stated']})"):
+            _same(f"The heading over {number.name}", head.text, name)
+
+    def chart(self, figure: Element) -> None:
+        """It is drawn from its table, so only the scale of its axes is left to compare."""
+        rows = [row.elements for row in figure.find("tr")]
+        for column, head in enumerate(rows[0] if rows else ()):
+            cells = (cell for row in rows[1:] for cell in row[column : column + 1])
+            links = (link for cell in cells for link in cell.find("[data-number]"))
+            first = next(filter(None, map(self.shown.get, links)), None)
+            if first and (axis := head.get("data-role")) in ("x", "y"):
+                units = figure.get(f"data-unit-{axis}"), unit_of(*first)
+                _same(f"The unit of a chart's {axis}", *(u * (u in _SCALED) for u in units))
+
+
+def _require_under(number: Number, keys: list[str]) -> None:
+    rest = iter(number.path)
+    if not all(key in rest for key in keys):
+        raise edited(f"{number.name} stands under the label of {brief(JOINT.join(keys))}.")
+
+
+def _span(cell: Element) -> int:
+    span = cell.get("colspan")
+    return int(span) if span.isdecimal() and len(span) < 3 else 1
