@@ -1,15 +1,17 @@
+# A first run (40 actions, Q8_0, seeds from 300000) was too slow, and was stopped in its first model
+# arm. Only its timings were read. This plan is smaller, and has other seeds.
 studies:
   main:
     lab: dragon.v1
-    options: {budget: 40}
-    seeds: {from: 300000, count: 30}
+    options: {budget: 25}
+    seeds: {from: 302000, count: 30}
     arms:
       observation:
         agent: openai.v1
         options: &model
           model: SmolLM2-135M-Instruct
           revision: HuggingFaceTB/SmolLM2-135M-Instruct at 12fd25f77366fa6b3b4b768ec3050bf629380bac
-          quantisation: Q8_0
+          quantisation: none (BF16)
           scaffold: observation
           constraint: grammar
           # At temperature 0, on practice seeds, the model repeated one move all game.
@@ -31,9 +33,9 @@ studies:
   # What so few actions cost the best baseline, on enough seeds to tell.
   reach:
     lab: dragon.v1
-    seeds: {from: 301000, count: 500}
+    seeds: {from: 303000, count: 500}
     arms:
-      short: {agent: SBR.v1, lab_options: {budget: 40}}
+      short: {agent: SBR.v1, lab_options: {budget: 25}}
       usual: {agent: SBR.v1, lab_options: {budget: 100}}
 
 claims:
