@@ -30,6 +30,7 @@
         series: series.map((i) => labels[i]).join(" · "),
         x: values(row.cells[at("x")], unitX),
         y: values(row.cells[at("y")], unitY)[0],
+        shown: text(row.cells[at("y")].textContent),
         ends: values(row.cells[at("interval")], unitY),
         hover: [...row.cells].map((cell, i) => text(`${heads[i].textContent}  ${cell.textContent}`)).join("<br>"),
       };
@@ -50,7 +51,7 @@
   function axis(title, unit, more = {}) {
     const percent = new Intl.NumberFormat(language, { style: "percent" }).format(0).replace("0", "");
     return {
-      title: { text: wrap(title, 40), standoff: 10 },
+      title: { text: wrap(title, 40), standoff: 10, font: { size: 13 } },
       ticksuffix: unit === "percent" ? percent : "",
       gridcolor: colour("rule"),
       zerolinecolor: colour("muted"),
@@ -100,6 +101,7 @@
       ...(bars ? { type: "bar", orientation: "h" } : { mode: "markers", orientation: "h" }),
       x: rows.map((row) => row.y),
       y: rows.map((row) => names.indexOf(row.name)),
+      ...(bars && !errors.visible && { text: rows.map((row) => row.shown), textposition: "outside", cliponaxis: false }),
       error_x: bars ? { ...errors, color: colour("ink") } : errors,
     }));
     const ticktext = names.map((name) => wrap(name, chart.narrow ? 16 : 34));

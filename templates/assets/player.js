@@ -1,5 +1,5 @@
 // Steps through an episode of the labyrinth: what the player could know, beside the truth.
-import { CELLS, EDGES, Game, NO_MEMORY, cellName, column, distance, dragonHint, edgeName, ends, row, treasureHint } from "./check/dragon.js";
+import { CELLS, EDGES, Game, NO_MEMORY, cellName, column, distance, dragonHint, edgeName, ends, row, towards, treasureHint } from "./check/dragon.js";
 import { colon, html, svg } from "./elements.js";
 
 const STEP_MS = 450;
@@ -13,6 +13,7 @@ const SHAPES = {
   knight: "M-9-10h18v9q0 9-9 13-9-4-9-13z",
 };
 const WALL = "M0-20v40";
+const KEY = ["knight", "home", "treasure", "dragon", "maybe_treasure", "maybe_dragon", "wall", "hidden", "remembered"];
 const centre = (cell) => [40 * column(cell) + 20, 40 * row(cell) + 20];
 const shape = (name, at, more = "") => svg("path", { class: `vm-${name}`, d: SHAPES[name] ?? WALL, transform: `translate(${at})${more}` });
 
@@ -22,16 +23,19 @@ function wall(name, edge) {
 }
 
 // The state before each action and after the last. What is "known" follows from observations alone.
-function frames({ episode, options }) {
+export function frames({ episode, options }) {
   const game = new Game(options, episode.seed, Number(episode.id.split("/").at(-1)));
   const remembered = EDGES.filter((edge) => (episode.outcome.memory ?? NO_MEMORY).walls.includes(edgeName(edge)));
-  let [treasures, trail] = [CELLS, []];
+  let [treasures, dragons, trail] = [CELLS, [], []];
   return ["", ...episode.actions].map((letter) => {
     if (letter) game.play(letter);
     const seen = game.observation();
     const { at, home, treasure, dragon, walls, awake, carrying } = game;
     treasures = treasures.filter((cell) => cell !== at && treasureHint(distance(at, cell)) === seen.treasure_hint);
-    const dragons = CELLS.filter((cell) => dragonHint(distance(at, cell)) === seen.dragon_hint && (cell !== at || at === home));
+    if (seen.events.includes("wake")) dragons = treasures; // it slept on the treasure
+    if (seen.events.includes("contact")) dragons = [game.wounds.at(-1)];
+    else if (seen.events.includes("flight")) dragons = [...new Set(dragons.map((cell) => towards(cell, at)))];
+    dragons = dragons.filter((cell) => dragonHint(distance(at, cell)) === seen.dragon_hint && (cell !== at || at === home || game.died));
     trail = game.events.includes("contact") && !game.died ? [at] : [...trail, at];
     const end = ["won", "died", "timed_out"].find((field) => game.outcome()[field]);
     return { seen, at, home, treasure, dragon, walls, awake, carrying, treasures, dragons, trail, remembered, end, found: [...game.found] };
@@ -102,9 +106,9 @@ function mount(figure) {
     [all, failed] = [frames(replay), replay.episode.status !== "ok"];
     [codes[0].textContent, codes[1].textContent] = [replay.episode.id, replay.episode.actions];
     Object.assign(slider, { max: all.length - 1, value: 0 });
-    const shown = Object.entries(words.key).filter(([name]) => name !== "remembered" || all[0].remembered.length);
-    key.replaceChildren(...shown.map(([name, label]) =>
-      html("span", {}, svg("svg", { class: "vm-board", "aria-hidden": true, viewBox: "-20 -20 40 40" }, shape(name, [0, 0])), label)));
+    const shown = KEY.filter((name) => name !== "remembered" || all[0].remembered.length);
+    key.replaceChildren(...shown.map((name) =>
+      html("span", {}, svg("svg", { class: "vm-board", "aria-hidden": true, viewBox: "-20 -20 40 40" }, shape(name, [0, 0])), words.key[name])));
     draw();
   }
 

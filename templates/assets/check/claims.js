@@ -151,7 +151,7 @@ export function checkClaim(claim, rows, result) {
   for (const path of left) {
     const labels = JSON.parse(path);
     const field = labels.pop();
-    if (known.has(JSON.stringify(labels))) result.skip("fields", `${field} (${claim.op.split(".")[0]})`);
+    if (known.has(JSON.stringify(labels))) result.skip("fields", `${claim.op.split(".")[0]}.${field}`);
     else result.skip("claims", `${claim.name}.${stated.get(path).key}`);
   }
 }

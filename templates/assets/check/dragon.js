@@ -5,6 +5,7 @@ export const CELLS = [...Array(64).keys()];
 export const row = (cell) => cell >> 3;
 export const column = (cell) => cell & 7;
 export const distance = (a, b) => Math.max(Math.abs(row(a) - row(b)), Math.abs(column(a) - column(b)));
+export const towards = (from, to) => from + 8 * Math.sign(row(to) - row(from)) + Math.sign(column(to) - column(from));
 export const ends = (edge) => (edge < 64 ? [edge, edge + 1] : [edge - 64, edge - 56]);
 export const cellName = (cell) => "abcdefgh"[column(cell)] + (row(cell) + 1);
 export const edgeName = (edge) => ends(edge).map(cellName).join("-");
@@ -123,7 +124,7 @@ export class Game {
   #endTurn() {
     if (this.awake && this.at !== this.home) {
       this.events.push("flight");
-      this.dragon += 8 * Math.sign(row(this.at) - row(this.dragon)) + Math.sign(column(this.at) - column(this.dragon));
+      this.dragon = towards(this.dragon, this.at);
       if (this.dragon === this.at) this.#contact();
     }
     this.#nextTurn();
