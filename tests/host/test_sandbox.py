@@ -53,6 +53,12 @@ def test_hidden_paths_are_empty_under_every_name_of_their_folder(tree):
     assert done.stdout == "<note><note><note><tool>"
 
 
+def test_a_link_inside_a_lent_folder_can_be_lent_too(tree):
+    (link := tree / "lent/link").symlink_to(tree / "other/x")
+    assert shell(f"cat {link}", read_only=[tree / "lent"]).stdout == ""
+    assert shell(f"cat {link}", read_only=[tree / "lent", link]).stdout == "<x>"
+
+
 def test_it_has_no_privilege_and_sees_no_other_process():
     assert shell("grep CapEff /proc/self/status").stdout.split()[1] == "0" * 16
     assert len(shell("echo /proc/[0-9]*").stdout.split()) == 2

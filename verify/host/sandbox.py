@@ -78,6 +78,10 @@ def _mounts(
     binds = {seen: ("--ro-bind", real) for real, seen in _views(system) if real.exists()}
     binds |= {seen: ("--ro-bind", real) for real, seen in _views(read_only)}
     binds |= {seen: ("--bind", real) for real, seen in _views(writable)}
+    # A link inside a lent folder already leads to its target, and nothing can be mounted on it.
+    for seen in [seen for seen, (_, real) in binds.items() if seen != real == seen.resolve()]:
+        if not binds.keys().isdisjoint(seen.parents):
+            del binds[seen]
     steps = {seen: [flag, str(real), str(seen)] for seen, (flag, real) in binds.items()}
     for secret in (path.resolve() for path in hidden if path.exists()):
         cover = ["--tmpfs"] if secret.is_dir() else ["--ro-bind", os.devnull]

@@ -62,7 +62,7 @@ class Branches:
             together = self._sides[rivals][:, self._standing] == side
             fallen = np.bitwise_or.reduce(confused[:, None, :] * together[:, :, None], axis=0)
             self._fitting[np.arange(len(side)), side] &= ~fallen
-            alive = self._fitting.any(axis=2).all(axis=1)
+            alive = np.bitwise_or.reduce(self._fitting, axis=2).all(axis=1)
             self._standing, self._fitting = self._standing[alive], self._fitting[alive]
             self._past = np.append(self._past, place)
 

@@ -27,7 +27,9 @@ class Keys(NamedTuple):
 
     def values(self, cells: Array) -> Array:
         """A row for each of the neighbourhoods whose cells are given."""
-        total: Array = sum(terms[states] for terms, states in zip(self.terms, cells, strict=True))
+        total: Array = self.terms[0][cells[0]]
+        for terms, states in zip(self.terms[1:], cells[1:], strict=True):
+            total += terms[states]
         return total % self.modulus
 
     def column(self, key: int, space: Space) -> Array:

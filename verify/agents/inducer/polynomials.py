@@ -58,11 +58,11 @@ class Polynomials:
     def best(self, seen: Array) -> Guess | None:
         if (fit := self._fit) is None:
             return None
-        states = np.array([self._order.index(value) for value in range(self._space.k)])
+        states: Array = np.array([self._order.index(value) for value in range(self._space.k)])
         return Guess(
             self._bits,
             lambda: _spelled(self._space, states[fit]),
-            lambda: self._free.any(axis=0).astype(np.int64)[None],
+            lambda: self._free.max(axis=0, initial=0, keepdims=True).clip(0, 1),
         )
 
 
@@ -83,7 +83,7 @@ def _spelled(space: Space, table: Array) -> str:
 def _differences(space: Space, table: Array, order: Order) -> Array:
     k = space.k
     step = np.array([[(-1) ** (n + x) * comb(n, x) for n in range(k)] for x in order])
-    values = np.array(order)[table].reshape((k,) * space.width)
+    values: Array = np.array(order)[table].reshape((k,) * space.width)
     for _ in range(space.width):
         values = np.tensordot(values, step, axes=(0, 0))
     return values % k
