@@ -19,6 +19,7 @@ def command(
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Stop at one Markdown tree for each language.")
     ] = False,
+    allow_lean_source: common.AllowLeanSource = False,
     as_json: common.AsJson = False,
 ) -> None:
     """Check every report and every page, then publish the site."""
@@ -26,7 +27,7 @@ def command(
 
     built = None
     try:
-        built = build_site(root, common.checker(), out, markdown)
+        built = build_site(root, common.checker(allow_lean_source=allow_lean_source), out, markdown)
         findings = built.notices
     except Refusal as refusal:
         findings = refusal.findings

@@ -20,8 +20,9 @@ def _announce(url: str, findings: Sequence[Finding]) -> None:
 def command(
     root: Root = Path(),
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    allow_lean_source: common.AllowLeanSource = False,
 ) -> None:
     """Preview a draft on this machine, rebuilt at every change, with its errors in place."""
     from verify.publish.serving import serve
 
-    serve(root, common.checker(), port, _announce)
+    serve(root, common.checker(allow_lean_source=allow_lean_source), port, _announce)
