@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from verify.core import codes, steps
+from verify.core.certificates import AuthorProof
 from verify.core.findings import Finding, Refusal
 from verify.core.manifest import manifest_bytes, read_manifest
 from verify.core.ports import Executor, Files, Means, Obligation, Progress, Prover, Registry
@@ -50,6 +51,36 @@ class _LeanOnDemand:
 
 
 @dataclass(frozen=True)
+class _Routing:
+    """An author's Lean source has its own checker, whatever proves the other certificates."""
+
+    prover: Prover
+    allow_lean_source: bool
+    progress: Progress
+
+    def prove(self, obligations: Sequence[Obligation]) -> Sequence[Finding | None]:
+        is_source = [isinstance(owed.certificate, AuthorProof) for owed in obligations]
+        if not any(is_source):
+            return self.prover.prove(obligations)
+        from verify.host.proofs import SourceProver
+
+        provers = self.prover, SourceProver(self.allow_lean_source, self.progress)
+        answers: dict[int, Finding | None] = {}
+        for kind, prover in zip((False, True), provers, strict=True):
+            at = [n for n, source in enumerate(is_source) if source is kind]
+            answers.update(zip(at, _answers(prover, [obligations[n] for n in at]), strict=True))
+        return [answers[n] for n in range(len(obligations))]
+
+
+def _answers(prover: Prover, obligations: Sequence[Obligation]) -> Sequence[Finding | None]:
+    """A prover that cannot run must not hide what the other one finds."""
+    try:
+        return prover.prove(obligations) if obligations else []
+    except Refusal as refusal:
+        return refusal.placed(obligations[0].where)[:1] * len(obligations)
+
+
+@dataclass(frozen=True)
 class Checker:
     """Checks from scratch, with no cache. It raises nothing: every failure is a verdict."""
 
@@ -65,7 +96,8 @@ class Checker:
         return guarded(lambda: self._check_opened(open_path(path)))
 
     def check_files(self, files: Files) -> Checked:
-        means = Means(self.registry, self.prover, self.executor, self.progress, self.trust)
+        prover = _Routing(self.prover, self.allow_lean_source, self.progress)
+        means = Means(self.registry, prover, self.executor, self.progress, self.trust)
         return guarded(lambda: steps.check(self._with_secrets(files), means))
 
     def _with_secrets(self, files: Files) -> Files:

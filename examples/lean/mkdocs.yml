@@ -1,0 +1,2 @@
+site_name: Proofs
+plugins: [verified-measures]

@@ -1,0 +1,92 @@
+"""An author's Lean file, and the statements that its theorems must prove. Nothing runs here."""
+
+import re
+
+from verify.core import codes
+from verify.core.certificates import AuthorProof
+from verify.core.findings import brief, suggest
+from verify.core.plan import Options, SourceStudy
+from verify.core.ports import Files, Obligation, Reading, Source
+from verify.core.rows import LEAN_BASIS, Cell, Ground, Level, Rows
+
+MAX_THEOREMS = 100
+MAX_STATEMENT = 4000  # characters
+MAX_SOURCE = 16 << 20  # bytes
+
+_NAME = re.compile(r"[^\W\d][\w'!?]*(\.[^\W\d][\w'!?]*)*")
+
+
+def flaw(theorem: str, statement: object) -> str | None:
+    """A page shows both, so they may hold nothing that a reader sees and Lean does not."""
+    if len(theorem) > 200 or not _NAME.fullmatch(theorem):
+        return f"{brief(theorem)} is not a theorem's name. Give it in full, as in Demo.main."
+    about = f"The statement of {theorem}"
+    if not isinstance(statement, str) or not statement.strip():
+        return f"{about} must be a text. Write the proposition, in quotes."
+    if len(statement) > MAX_STATEMENT:
+        return f"{about} is over {MAX_STATEMENT} characters. Shorten it."
+    if unseen := [c for c in statement if not c.isprintable() and c != "\n"]:
+        return f"{about} holds the unseen character U+{ord(unseen[0]):04X}. Remove it."
+    if "--" in statement or "/-" in statement:
+        return f"{about} holds a comment, which could pass for a part of it. Remove it."
+    return None
+
+
+class LeanProof(Source):
+    id = "lean-proof.v1"
+
+    def settle(self, options: Options) -> Options:
+        for key in options.keys() - {"theorems"}:
+            raise codes.INVALID_PLAN.refusal(
+                "", f"{self.id} has no option {brief(key)}. {suggest(key, ['theorems'])}"
+            )
+        theorems = options.get("theorems")
+        if not isinstance(theorems, dict) or not 1 <= len(theorems) <= MAX_THEOREMS:
+            raise codes.INVALID_PLAN.refusal(
+                "", f"The option theorems must map 1 to {MAX_THEOREMS} names to their statements."
+            )
+        for name, statement in theorems.items():
+            if reason := flaw(name, statement):
+                raise codes.INVALID_PLAN.refusal("", f"In theorems: {reason}")
+        return {"theorems": {name: statement.strip() for name, statement in theorems.items()}}
+
+    def read(self, study: SourceStudy, files: Files) -> Reading:
+        file, source = _source(study, files)
+        theorems: dict[str, str] = study.options["theorems"]
+        lines = [_line(source, name) for name in theorems]
+        names: list[Cell] = list(theorems)
+        same: dict[str, Cell] = {"arm": "", "repetition": 0, "status": "ok", "proved": True}
+        columns = {column: [cell] * len(names) for column, cell in same.items()}
+        # Unless every obligation is met, the core gives no number that rests on these rows.
+        ground = Ground(Level.PROVED, ("sha256", self.id, LEAN_BASIS))
+        return Reading(
+            [Rows(study.name, file, lines, {**columns, "unit": names, "theorem": names}, ground)],
+            [
+                Obligation(f"{file}:{line} {name}", AuthorProof(source, name, statement))
+                for line, (name, statement) in zip(lines, theorems.items(), strict=True)
+            ],
+        )
+
+
+def _source(study: SourceStudy, files: Files) -> tuple[str, str]:
+    file = study.files[0]
+    if len(study.files) > 1 or not re.fullmatch(r"[\w/.-]+\.lean", file):
+        raise codes.INVALID_PLAN.refusal(
+            "", "Give one .lean file, with no space in its name. Each other needs its own study."
+        )
+    if files.sizes[file] > MAX_SOURCE:
+        raise codes.LIMIT_EXCEEDED.refusal(file, f"Lean source is over {MAX_SOURCE} bytes.")
+    try:
+        return file, files.read(file).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise codes.MALFORMED.refusal(file, "This is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _line(source: str, theorem: str) -> int:
+    """Where it seems to be declared, to point a reader there. Nothing rests on it."""
+    last = re.escape(theorem.rpartition(".")[2])
+    found = re.search(rf"\btheorem\s+(?:\S{{1,200}}\.)?{last}(?![\w'!?])", source)
+    return source.count("\n", 0, found.start()) + 1 if found else 1
+
+
+SOURCE = LeanProof()
