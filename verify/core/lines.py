@@ -1,6 +1,6 @@
 """One line of an episodes file: `{"episode":<RFC 8785>,"sha256":"<of exactly those bytes>"}`."""
 
-import re
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import NoReturn
 
@@ -26,28 +26,36 @@ def _no_float(text: str) -> NoReturn:
 
 _decode = msgspec.json.Decoder(Episode, float_hook=_no_float).decode
 _encode = msgspec.json.Encoder(order="sorted").encode
-_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_SHAPE = bytes.maketrans(b"123456789e", b"000000000.")
+_NOT_OPENING = bytes(set(range(256)) - set(b"{[\n"))
 
 
 def sealed(body: bytes) -> bytes:
     return b"".join((_HEAD, body, _MIDDLE, sha256(body).hexdigest().encode(), _TAIL))
 
 
-def _is_plain(body: bytes) -> bool:
+def _is_plain(shape: bytes) -> bool:
     """Where msgspec's sorted output, floats aside, is RFC 8785 and within the limits."""
     return (
-        body.isascii()
-        and body.count(b"{") + body.count(b"[") <= LIMITS.nesting
-        and b"0" * 16 not in body.translate(_DIGITS_AS_ZEROS)
+        shape.isascii()
+        and max(map(len, shape.translate(None, _NOT_OPENING).split(b"\n"))) <= LIMITS.nesting
+        and b"0" * 16 not in shape
     )
 
 
-def write_line(episode: Episode) -> bytes:
-    body = _encode(episode)
+def plain_lines(episodes: Iterable[Episode]) -> bytes | None:
+    """Their lines, if each is one that `read_plain_line` would give back."""
+    bodies = list(map(_encode, episodes))
+    shape = b"\n".join(bodies).translate(_SHAPE)
     # Floats are written with a point or an exponent, and msgspec writes NaN as null.
-    if not _is_plain(body) or re.search(rb"[0-9][.e]|null", body):
-        body = strictjson.canonical(episode)
-    return sealed(body) + b"\n"
+    if not _is_plain(shape) or b"0." in shape or b"null" in shape:
+        return None
+    fit = max(map(len, bodies)) <= LIMITS.line_bytes - len(_HEAD) - _END
+    return b"\n".join(map(sealed, bodies)) + b"\n" if fit else None
+
+
+def write_line(episode: Episode) -> bytes:
+    return plain_lines([episode]) or sealed(strictjson.canonical(episode)) + b"\n"
 
 
 def body_of(line: bytes, where: str) -> bytes:
@@ -66,7 +74,11 @@ def body_of(line: bytes, where: str) -> bytes:
 def read_plain_line(line: bytes) -> Episode | None:
     """The episode of a line that is plainly right. None leaves the matter to `read_line`."""
     body = line[len(_HEAD) : -_END]
-    if len(line) > LIMITS.line_bytes or line != sealed(body) or not _is_plain(body):
+    if (
+        len(line) > LIMITS.line_bytes
+        or line != sealed(body)
+        or not _is_plain(body.translate(_SHAPE))
+    ):
         return None
     try:
         episode = _decode(body)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from verify.core import codes
+from verify.core import codes, lines
 from verify.core.findings import Finding, Refusal, brief
 from verify.core.limits import LIMITS
 from verify.core.plan import Json
-from verify.core.play import play_scripted, replay
+from verify.core.play import episode_of, play_scripted, replay
 from verify.core.ports import (
     Agent,
     Files,
@@ -71,9 +71,12 @@ def check_shard(task: ShardTask) -> Reading:
     try:
         lab, agent = adapters(shard.study, shard.arm, task.registry)
         trials = shard.trials()
-        filed = call_roll(shard, trials, task.episodes, findings)
-        # With nothing filed there is nothing to compare, and a bare plan must not buy any work.
-        results = _results(lab, agent, shard, trials, filed, findings) if any(filed) else []
+        if written := _as_written(agent, shard, trials, task.episodes):
+            filed, results = written
+        else:
+            filed = call_roll(shard, trials, task.episodes, findings)
+            # With nothing filed there is nothing to compare, and a bare plan must buy no work.
+            results = _results(lab, agent, shard, trials, filed, findings) if any(filed) else []
         costs = cost_columns(shard, trials, task.costs)
     except Refusal as refusal:
         return Reading((), findings=findings[: LIMITS.findings] + refusal.placed(shard.file))
@@ -88,6 +91,21 @@ def check_shard(task: ShardTask) -> Reading:
         return Reading((), obligations, findings[: LIMITS.findings + 1])
     checked = [(e, r) for e, r in zip(filed, results, strict=True) if e and r]
     return Reading([tabulate(lab, agent, shard, trials, checked, costs)], obligations)
+
+
+def _as_written(
+    agent: Agent, shard: Shard, trials: Sequence[Trial], data: bytes
+) -> tuple[Sequence[Filed | None], Sequence[Result | None]] | None:
+    """Steps 3 and 4 at once, for a file that running the plan again gives byte for byte."""
+    first_line = data[: data.find(b"\n") + 1]
+    if not agent.scripted or not any(call_roll(shard, trials[:1], first_line, [])):
+        return None
+    if not (reruns := agent.play_batch(shard.arm, shard.study.world_options(shard.arm), trials)):
+        return None
+    episodes = [episode_of(shard.arm, *pair) for pair in zip(trials, reruns, strict=True)]
+    if lines.plain_lines(episodes) != data:
+        return None
+    return list(enumerate(episodes, 1)), [rerun.result for rerun in reruns]
 
 
 def _results(

@@ -39,12 +39,9 @@ class Shard(Struct, frozen=True):
         study, trials, offset = self.study, [], 0
         prefix = f"{study.name}/{self.arm.name}"
         for seeds in study.seeds:
-            length = seeds.count * study.repetitions
+            first, length = int(seeds.first), seeds.count * study.repetitions
             for index in range(max(self.start - offset, 0), min(self.stop - offset, length)):
-                seed, repetition = (
-                    int(seeds.first) + index // study.repetitions,
-                    index % study.repetitions,
-                )
+                seed, repetition = first + index // study.repetitions, index % study.repetitions
                 for game in range(study.games):
                     id = f"{prefix}/{seed}/{repetition}/{game}"
                     trials.append(Trial(id, seed, repetition, game, seeds.stage))

@@ -98,6 +98,8 @@ def canonical(value: Any) -> bytes:
 
 def same(a: Json, b: Json) -> bool:
     """Equality as JSON has it: Python's would take `1` for `true`."""
+    if a is b and type(a) in (int, bool):  # most of an outcome
+        return True
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(same(value, b[key]) for key, value in a.items())
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):

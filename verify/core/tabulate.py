@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from hashlib import sha256
 
@@ -27,9 +28,9 @@ def _column(values: list[Json]) -> Sequence[Cell] | None:
         return None
     if float in kinds:
         return [Fraction(repr(v)) if type(v) is float else v for v in values]
-    if kinds == {int} and min(values) >= 0 and (top := max(values)) < 2**64:
-        # Millions of rows must fit in memory.
-        return array("B" if top < 2**8 else "I" if top < 2**32 else "Q", values)
+    for code in "BIQ" if kinds == {int} else "":  # millions of rows must fit in memory
+        with suppress(OverflowError):
+            return array(code, values)
     return values
 
 

@@ -1,12 +1,5 @@
-"""The user's cache, which is never inside a project or a report."""
+"""The user's cache. It is defined outside the layers, since labs keep compiled code there."""
 
-import os
-from pathlib import Path
+from verify.cache import cache_dir
 
-
-def cache_dir() -> Path:
-    if chosen := os.environ.get("VERIFY_CACHE"):
-        return Path(chosen).expanduser().absolute()
-    from platformdirs import user_cache_path
-
-    return user_cache_path("verified-measures", appauthor=False)
+__all__ = ["cache_dir"]

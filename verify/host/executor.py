@@ -3,54 +3,56 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from itertools import chain, islice
-from typing import Protocol
 
 from verify.core.ports import Done, Task
 
-_POOL_START_SECONDS = 0.5
-
-
-class Pending(Protocol[Done]):  # type: ignore[misc]
-    def result(self) -> Done: ...
-
-
-def in_order(
-    submit: Callable[[Task], Pending[Done]], tasks: Iterable[Task], ahead: int
-) -> Iterator[Done]:
-    """Takes tasks only a few ahead, so that a large report is never in memory whole."""
-    pending: deque[Pending[Done]] = deque()
-    for task in tasks:
-        pending.append(submit(task))
-        if len(pending) >= ahead:
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()
+_POOL_START_SECONDS = 0.3
+_LOADING_SECONDS = 3  # the most that the first task is excused for loading code
+_QUEUED = 2  # tasks for each worker, so that a large report is never in memory whole
+_HELD = 256  # results, while an earlier one is awaited
 
 
 class LocalExecutor:
     def __init__(self, workers: int | None = None) -> None:
+        """`workers` counts this process."""
         self._workers = workers
 
     def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
         remaining = iter(tasks)
-        started = time.monotonic()
+        due = time.monotonic() + _LOADING_SECONDS
         for task in remaining:
             yield work(task)
-            if self._workers != 1 and time.monotonic() - started > _POOL_START_SECONDS:
+            due = min(due, time.monotonic() + _POOL_START_SECONDS)
+            if self._workers != 1 and time.monotonic() > due:
                 break
         following = list(islice(remaining, 2))
         if len(following) < 2:
             yield from map(work, following)
-            return
+        else:
+            yield from self._pooled(work, chain(following, remaining))
+
+    def _pooled(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
+        """This process has its code loaded, so it takes a task whenever the others are busy."""
         # Unlike multiprocessing, loky neither forks our threads nor runs the caller's script again.
         import loky
 
-        workers = self._workers or loky.cpu_count()
-        pool = loky.ProcessPoolExecutor(workers, timeout=30)
+        if not (others := (self._workers or loky.cpu_count()) - 1):
+            yield from map(work, tasks)
+            return
+        pool = loky.ProcessPoolExecutor(others, timeout=30)
+        pending: deque[Future[Done]] = deque()
         try:
-            yield from in_order(
-                lambda task: pool.submit(work, task), chain(following, remaining), 3 * workers
-            )
+            for task in tasks:
+                if sum(not future.done() for future in pending) < _QUEUED * others:
+                    pending.append(pool.submit(work, task))
+                else:
+                    pending.append(Future())
+                    pending[-1].set_result(work(task))
+                while pending and (pending[0].done() or len(pending) > _QUEUED * others + _HELD):
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
         finally:
             pool.shutdown(kill_workers=True)

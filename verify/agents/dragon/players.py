@@ -1,9 +1,12 @@
 """A random player, and one seeker to which the layers S, B and R are added."""
 
+from collections.abc import Sequence
+
 from verify.agents.dragon.layers import Belief, Risk, Spatial
 from verify.agents.dragon.sight import Sight, read, recall
-from verify.core.plan import Json, Options
-from verify.core.ports import Agent, Player
+from verify.core.plan import Arm, Json, Options
+from verify.core.ports import Agent, Played, Player, Trial
+from verify.labs.dragon import fast
 from verify.labs.dragon.board import MOVES, REST, members, one_step_from
 from verify.stats.generator import Generator
 
@@ -17,6 +20,16 @@ class Baseline(Agent):
 
     def player(self, options: Options, chance: int) -> Player:
         return Wanderer(chance) if self.name == "random" else Seeker(self.name, chance)
+
+    def play_batch(
+        self, arm: Arm, options: Options, trials: Sequence[Trial]
+    ) -> Sequence[Played] | None:
+        cost = fast.SIMPLE_ACTION if self.name == "random" else fast.SEEKING_ACTION
+        if not fast.pays(options, trials, cost):
+            return None
+        from verify.agents.dragon.fast import play
+
+        return play(self.name, options, trials)
 
 
 class Wanderer(Player):

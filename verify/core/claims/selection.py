@@ -1,8 +1,11 @@
 """The rows that a claim is about: filtered, grouped, and reduced to units."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import compress
+from itertools import chain, compress
+from types import NoneType
+from typing import TypeVar
 
 from verify import stats
 from verify.core import codes
@@ -12,8 +15,13 @@ from verify.core.findings import brief, suggest
 from verify.core.numbers import NumberPath, Place
 from verify.core.rows import LABEL_COLUMNS, Cell, Ground, Rows, lowest
 
+T = TypeVar("T")
 Exact = int | Fraction
 Part = tuple[Rows, Sequence[int]]  # some rows of one file, by position
+
+
+def _taken(column: Sequence[T], positions: Sequence[int]) -> Sequence[T]:
+    return column if len(positions) == len(column) else [column[i] for i in positions]
 
 
 def _cells(rows: Rows, positions: Sequence[int], name: str) -> Sequence[Cell]:
@@ -22,13 +30,21 @@ def _cells(rows: Rows, positions: Sequence[int], name: str) -> Sequence[Cell]:
     column = rows.columns.get(name)
     if column is None:  # the claim's other rows have it
         return [None] * len(positions)
-    return column if len(positions) == len(column) else [column[i] for i in positions]
+    return _taken(column, positions)
 
 
 def _tuples(part: Part, names: Sequence[str]) -> Iterable[tuple[Cell, ...]]:
     if not names:
         return [()] * len(part[1])
     return zip(*(_cells(*part, name) for name in names), strict=True)
+
+
+def _distinct(part: Part, names: Sequence[str]) -> list[tuple[Cell, ...]]:
+    """In order of first appearance. Most labels are the same all through a file."""
+    columns = [_cells(*part, name) for name in names]
+    if all(column.count(column[0]) == len(column) for column in columns):
+        return [tuple(column[0] for column in columns)]
+    return list(dict.fromkeys(zip(*columns, strict=True)))
 
 
 def column_names(*exprs: Expr | None) -> list[str]:
@@ -49,7 +65,7 @@ def _computed(part: Part, expr: Expr, missing: Cell = None) -> Sequence[Cell]:
         return result
 
     # Rows repeat themselves, so each different one is computed once.
-    known = {cells: value(cells) for cells in dict.fromkeys(_tuples(part, names))}
+    known = {cells: value(cells) for cells in _distinct(part, names)}
     return [known[cells] for cells in _tuples(part, names)]
 
 
@@ -83,13 +99,12 @@ class Selection:
         """The groups, in order of first appearance."""
         groups: dict[NumberPath, list[Part]] = {}
         for part in self.parts:
-            positions: dict[tuple[Cell, ...], list[int]] = {}
-            for position, cells in zip(part[1], _tuples(part, names), strict=True):
-                positions.setdefault(cells, []).append(position)
+            positions: dict[tuple[Cell, ...], list[int]] = {c: [] for c in _distinct(part, names)}
+            if len(positions) > 1:
+                for position, cells in zip(part[1], _tuples(part, names), strict=True):
+                    positions[cells].append(position)
             for cells, chosen in positions.items():
-                whole = len(chosen) == len(part[1])
-                key = tuple(map(label, cells))
-                groups.setdefault(key, []).append(part if whole else (part[0], chosen))
+                groups.setdefault(tuple(map(label, cells)), []).append((part[0], chosen or part[1]))
         return {key: Selection(parts, self._error_rules) for key, parts in groups.items()}
 
     def joined(self, pieces: Iterable["Selection"]) -> "Selection":
@@ -104,7 +119,7 @@ class Selection:
             )
         profiles: dict[Cell, Cell] = {}
         for part in (part for part in self.parts if "profile" in part[0].columns):
-            for arm, profile in dict.fromkeys(_tuples(part, ("arm", "profile"))):
+            for arm, profile in _distinct(part, ("arm", "profile")):
                 if profiles.setdefault(arm, profile) != profile:
                     raise codes.POOLED_PROFILES.refusal(
                         "",
@@ -134,14 +149,16 @@ class Selection:
         for part in self.parts:
             cells = _computed(part, of)
             statuses = _cells(*part, "status")
-            errored += sum(c is None or s != "ok" for c, s in zip(cells, statuses, strict=True))
-            if str in set(map(type, cells)):
+            kinds = set(map(type, cells))
+            if NoneType in kinds or statuses.count("ok") < len(statuses):
+                errored += sum(c is None or s != "ok" for c, s in zip(cells, statuses, strict=True))
+            if str in kinds:
                 at = next(i for i, cell in enumerate(cells) if isinstance(cell, str))
                 raise invalid(
                     f"{part[0].file}:{part[0].lines[part[1][at]]} holds {brief(cells[at])}, "
                     "which is not a number."
                 )
-            values += self._settled(part, of, cells)  # type: ignore[arg-type]
+            values += self._settled(part, of, cells) if NoneType in kinds else cells  # type: ignore[arg-type]
         return values, errored
 
     def _unit_keys(self, unit: Sequence[str]) -> Iterator[NumberPath]:
@@ -152,6 +169,10 @@ class Selection:
 
     def repeated_unit(self, unit: Sequence[str]) -> str | None:
         """A unit that has several rows."""
+        columns = [_cells(*part, name) for part in self.parts for name in unit]
+        are_seeds = len(unit) == 1 and all(isinstance(column, array) for column in columns)
+        if are_seeds and len(set(chain(*columns))) == len(self):
+            return None
         seen: set[str] = set()
         for key in self._unit_keys(unit) if unit else ():
             if (name := "\0".join(key)) in seen:
@@ -184,7 +205,7 @@ class Selection:
         )
 
     def places(self) -> tuple[Place, ...]:
-        lines = [(rows.file, [rows.lines[i] for i in positions]) for rows, positions in self.parts]
+        lines = ((rows.file, _taken(rows.lines, positions)) for rows, positions in self.parts)
         return tuple(Place(file, min(at), max(at), len(at)) for file, at in lines)
 
 

@@ -7,7 +7,8 @@ from verify.core import codes
 from verify.core.claims.syntax import Claim, Rate, Ref, Sum
 from verify.core.findings import brief, suggest
 from verify.core.plan import Json, LabStudy, Options
-from verify.core.ports import IllegalAction, Lab, Trial, World
+from verify.core.ports import IllegalAction, Lab, Result, Trial, World
+from verify.labs.dragon import fast
 from verify.labs.dragon.board import ACTIONS
 from verify.labs.dragon.maze import generate
 from verify.labs.dragon.world import Game, Memory
@@ -55,6 +56,15 @@ class Dragon(Lab):
         if options["memory"]:
             memory = previous.remembered() if isinstance(previous, Game) else Memory()
         return Game(maze, options["role"], options["budget"], memory)
+
+    def replay_batch(
+        self, options: Options, trials: Sequence[Trial], actions: Sequence[Json]
+    ) -> Sequence[Result | None] | None:
+        if not fast.pays(options, trials):
+            return None
+        from verify.labs.dragon.fast.batch import replay
+
+        return replay(options, trials, actions)
 
     def experiment(self, options: Options) -> str:
         return "a new maze each game" if options["maze"] == "new" else "the same maze each game"

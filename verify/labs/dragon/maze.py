@@ -6,7 +6,7 @@ from verify.labs.dragon.board import BANDS, CELLS, EDGES, members
 from verify.stats.generator import Generator, derive
 
 WALLS = 20
-_STREAM = 2  # players draw from stream 1
+STREAM = 2  # players draw from stream 1
 
 
 class Maze(NamedTuple):
@@ -17,7 +17,7 @@ class Maze(NamedTuple):
 
 def generate(seed: int, number: int = 0) -> Maze:
     """`number` tells apart the mazes of one sequence."""
-    draws = Generator(derive(seed, _STREAM, number))
+    draws = Generator(derive(seed, STREAM, number))
     home = draws.below(64)
     far = list(members(BANDS[home][2]))
     treasure = far[draws.below(len(far))]

@@ -1,0 +1,76 @@
+"""Compiling with Numba, and keeping the machine code in the user's cache."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from filelock import FileLock
+from numba.extending import register_jitable
+
+from verify.cache import private_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[3]
+# Numba notices a change in a function's own file only, not in those that it draws on.
+_SOURCES = ("labs/dragon/**/*.py", "agents/dragon/*.py", "stats/generator.py")
+_SEAL = "sha256"
+
+
+def part(function: Function) -> Function:
+    """Lets compiled code call a function. It allocates nothing, so it counts no references."""
+    return cast(Function, register_jitable(_nrt=False)(function))  # type: ignore[no-untyped-call]
+
+
+def _digest(root: Path, paths: list[Path]) -> str:
+    listed = [(str(p.relative_to(root)), sha256(p.read_bytes()).digest()) for p in sorted(paths)]
+    return sha256(repr(listed).encode()).hexdigest()
+
+
+def _machine_code(folder: Path) -> str:
+    return _digest(folder, list(folder.rglob("*.nb[ic]")))
+
+
+def _through(folder: Path, function: Callable[..., Any], signature: Any) -> Any:
+    """Numba trusts its files, so they are removed unless they are as it last left them."""
+    seal = folder / _SEAL
+    if not seal.exists() or seal.read_bytes() != _machine_code(folder).encode():
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+        folder.mkdir()
+    config: Any = numba.config
+    # With no other locator, Numba cannot fall back on a folder in the checkout.
+    before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), "UserProvidedCacheLocator"
+    try:
+        ready = numba.njit(cache=True, nogil=True)(function)
+    finally:
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = before
+    ready.compile(signature)
+    seal.write_bytes(_machine_code(folder).encode())
+    return ready
+
+
+_ready: dict[Callable[..., Any], Any] = {}
+
+
+def run(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Calls the compiled form of a function, whose arguments always have the same types."""
+    if function not in _ready:
+        _ready[function] = _compiled(function, tuple(map(numba.typeof, arguments)))
+    return _ready[function](*arguments)
+
+
+def _compiled(function: Callable[..., Any], signature: Any) -> Any:
+    if cache := private_folder("numba"):
+        sources = [path for pattern in _SOURCES for path in _PACKAGE.glob(pattern)]
+        with suppress(OSError, RuntimeError):  # a full or failing cache only costs time
+            key = f"{_digest(_PACKAGE, sources)[:32]}-{numba.__version__}-{np.__version__}"
+            with FileLock(cache / "lock"):
+                return _through(cache / key, function, signature)
+    return numba.njit(nogil=True)(function)
