@@ -20,6 +20,7 @@ from verify.core.plan import Json, Options
 _FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 8.0, 120.0
 _PASSING = (408, 409, 429)
 
+_CONTEXT_FULL = re.compile(rb"context[ _](length|size|window)", re.IGNORECASE)
 _REPLY_BYTES = 4 << 20
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _last_sent: dict[str, float] = {}  # by server, since a rate limit outlasts an episode
@@ -29,7 +30,11 @@ class Unavailable(Exception):
     """The server gave no usable reply. The text says why and what to do, and holds no key."""
 
 
-def asked_wait(headers: Message) -> float | None:
+class ContextFull(Unavailable):
+    """The conversation no longer fits."""
+
+
+def _asked_wait(headers: Message) -> float | None:
     """Seconds, from `retry-after-ms`, or else `Retry-After` as seconds or as a date."""
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         with suppress(ValueError):
@@ -92,7 +97,9 @@ class Endpoint:
             else:
                 if status == 200:
                     return self._decoded(data), time.monotonic() - started
-                problem, wait = self._complaint(status, data), asked_wait(headers)
+                problem, wait = self._complaint(status, data), _asked_wait(headers)
+                if status == 400 and _CONTEXT_FULL.search(data):
+                    raise ContextFull(problem)
                 if not _may_pass(status, headers, data):
                     break
                 if wait and wait > _LONGEST_WAIT:

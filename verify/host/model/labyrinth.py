@@ -2,9 +2,10 @@
 
 from verify.agents.dragon.layers import Belief, Risk, Spatial
 from verify.agents.dragon.sight import Sight, read, recall
-from verify.core.plan import Json
+from verify.core.plan import Json, Options
+from verify.host.model.dialogue import AS_JSON, Dialogue
 from verify.host.model.options import SCAFFOLDS
-from verify.labs.dragon.board import MOVES, NAMES, members
+from verify.labs.dragon.board import ACTIONS, MOVES, NAMES, members
 
 _RULES = """\
 You play a {role} in an 8x8 maze. Columns a to h run west to east. Rows 1 to 8 run north to south.
@@ -18,6 +19,7 @@ _WALLS = {
     "knight": "Walls are invisible. Bumping into one ends your turn.",
     "ghost": "You pass through walls.",
 }
+_AS_WORD = "Answer with one word: your action."
 _LEGENDS = (
     "Map says what each move leads to: a wall, a new cell, or a cell already seen.",
     "Belief says where your goal can be.",
@@ -37,11 +39,15 @@ def _bearing(here: int, cells: list[int]) -> str:
     return " and ".join(way for way, lean in leanings.items() if lean > 0) or "all around"
 
 
-class Narrator:
+class Narrator(Dialogue):
     """One game. Each prompt stands alone, with what seldom changes first, for servers' caches."""
 
-    def __init__(self, scaffold: str, first: dict[str, Json]) -> None:
-        self._depth = SCAFFOLDS.index(scaffold)
+    remembers = False  # only a scaffold does
+    words = ACTIONS
+
+    def __init__(self, options: Options, first: dict[str, Json]) -> None:
+        self._depth = SCAFFOLDS.index(options["scaffold"])
+        self.form = AS_JSON if options["constraint"] == "schema" else _AS_WORD
         rules = _RULES.format(role=first["role"], walls=_WALLS[first["role"]])
         self.rules = "\n".join((rules, *_LEGENDS[: self._depth]))
         memory = recall(first)

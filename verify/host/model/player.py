@@ -13,24 +13,20 @@ from verify.core.findings import Code, Finding, Verdict, brief
 from verify.core.plan import Json, Options
 from verify.core.ports import Forfeit
 from verify.core.report import Status
-from verify.host.model.endpoint import Endpoint, Unavailable
+from verify.host.model.dialogue import Dialogue, Scientist
+from verify.host.model.endpoint import ContextFull, Endpoint, Unavailable
 from verify.host.model.labyrinth import Narrator
 from verify.host.model.replies import constraint, find_action
 from verify.host.outside import OutsidePlayer, Receipt
-from verify.labs.dragon.board import ACTIONS
 
 MODEL_UNAVAILABLE = Code(
     "model-unavailable", Verdict.INCOMPLETE, "A model's server gave no usable reply."
 )
 
+_CONSTRAIN = "To hold it to legal actions, set the option `constraint` to schema or grammar."
+_ADVICE = {"malformed": _CONSTRAIN, "illegal": _CONSTRAIN, "oversized": "Raise max_tokens."}
 _PROBE_RETRIES = 2
 _KEPT_CHARACTERS = 1 << 20  # of an episode's prompts and replies: a line of costs has a limit
-_ANY_LAB = (
-    "You act in an experiment, with no tools. Each message is an observation, in JSON. "
-    "Its field `legal` gives the actions that you may take."
-)
-_AS_WORD = "Answer with one word: your action."
-_AS_JSON = 'End your answer with one JSON object: {"action": ...}.'
 
 _Count = Annotated[int, Meta(ge=0, lt=2**32)]
 
@@ -108,38 +104,45 @@ class ModelPlayer(OutsidePlayer):
         self._options = options
         self._endpoint = Endpoint(options)
         self._weights = self._endpoint.weights(options["model"])
-        self._narrator: Narrator | None = None
+        self._dialogue = Dialogue()
+        self._ended: dict[str, Json] = {}
         self._messages: list[dict[str, str]] = []
         self._answers: list[tuple[str, _Completion, float]] = []
         self._stop: Finding | None = None
 
-    def _begin(self, observation: dict[str, Json]) -> None:
+    def _begin(self, first: dict[str, Json]) -> None:
         options = self._options
-        if "dragon_hint" in observation:
-            self._narrator = Narrator(options["scaffold"], observation)
+        if "dragon_hint" in first:
+            self._dialogue = Narrator(options, first)
+        elif "task" in first and "left" in first:
+            self._dialogue = Scientist(first)
         parts = (
-            self._narrator.rules if self._narrator else _ANY_LAB,
+            self._dialogue.rules,
             options["instruction"],
             options["lessons"].get("text"),
             *options["corrections"],
-            _AS_WORD if self._narrator and options["constraint"] != "schema" else _AS_JSON,
+            self._dialogue.form,
         )
         self._messages = [{"role": "system", "content": "\n".join(filter(None, parts))}]
 
     def act(self, observation: dict[str, Json]) -> Json:
         if not self._messages:
             self._begin(observation)
-        if self._narrator:
-            del self._messages[1:]  # only a scaffold remembers
-            prompt, words = self._narrator.tell(observation), observation["legal"]
-        else:
-            prompt, words = msgspec.json.encode(observation).decode(), []
+        dialogue = self._dialogue
+        if not dialogue.remembers:
+            del self._messages[1:]
+        prompt = dialogue.tell(observation)
+        if dialogue.is_stuck:
+            return self._end("its calls had stopped spending any budget")
         self._messages.append({"role": "user", "content": prompt})
+        words = observation["legal"] if dialogue.words else []
         try:
             answer, seconds = _ask(
                 self._endpoint, self._options, self._messages, words, self._options["retries"]
             )
         except Unavailable as problem:
+            if isinstance(problem, ContextFull) and dialogue.closing and self._answers:
+                return self._end("the model's context was full")
             self._stop = MODEL_UNAVAILABLE.at(
                 "", f"{problem} One episode is kept as interrupted. Run the same command to go on."
             )
@@ -149,14 +152,21 @@ class ModelPlayer(OutsidePlayer):
         choice = answer.choices[0]
         reply = choice.message.content or ""
         self._messages.append({"role": "assistant", "content": reply})
-        if (action := find_action(reply, ACTIONS if self._narrator else ())) is not None:
+        cut_short = choice.finish_reason == "length"
+        if (action := dialogue.action(reply, cut_short)) is not None:
             return action
-        if choice.finish_reason == "length":
+        if cut_short:
             raise Forfeit("oversized", "the reply reached max_tokens before it gave an action")
         raise Forfeit("malformed", f"the reply {brief(reply, 200)} does not give one action")
 
+    def _end(self, why: str) -> Json:
+        """Closes the lab in the model's place, so that it keeps what it has found."""
+        self._ended = {"ended_because": why}
+        return self._dialogue.closing
+
     def finish(self, observation: dict[str, Json], status: Status) -> Receipt:
-        return Receipt(self._costs(), self._notes(), stop=self._stop)
+        advice = [_ADVICE[status]] if status in _ADVICE else []
+        return Receipt(self._costs(), self._notes() | self._ended, stop=self._stop, advice=advice)
 
     def _costs(self) -> dict[str, int | float]:
         costs: dict[str, int | float] = {

@@ -31,7 +31,7 @@ def constraint(kind: str, words: Sequence[str]) -> dict[str, Json]:
 
 
 def find_action(reply: str, words: Sequence[str]) -> Json | None:
-    """The last `{"action": ...}`, or else the only one of `words` on the last line."""
+    """The last `{"action": ...}` or `{"do": ...}`, else the one of `words` on the last line."""
     reply = reply.rpartition("</think>")[2].partition("<think>")[0][-_TAIL:].strip()
     found, start = None, reply.find("{")
     for _ in range(_MOST_BRACES):
@@ -39,7 +39,8 @@ def find_action(reply: str, words: Sequence[str]) -> Json | None:
             break
         try:
             end = json.JSONDecoder().raw_decode(reply, start)[1]
-            found = msgspec.json.decode(reply[start:end]).get("action", found)
+            given = msgspec.json.decode(reply[start:end])
+            found = given.get("action", given if "do" in given else found)
         except (ValueError, RecursionError):
             end = start + 1
         start = reply.find("{", end)
