@@ -77,6 +77,11 @@ class _Witness(Player):
         return action
 
 
+def episodes_begun(work: Path) -> int:
+    """In the journals of an unfinished run."""
+    return sum(len(_Journal(path).endings) for path in work.glob("journal-*"))
+
+
 def _play(
     lab: Lab, world: World, player: OutsidePlayer, trial: Trial, journal: _Journal
 ) -> tuple[Played, Account, Receipt]:
