@@ -12,8 +12,13 @@
     <title>{{ m.title }}</title>
     <link href="{{ m.url }}"/>
     <updated>{{ m.date }}T00:00:00Z</updated>
+{% if m.status %}
+    <category term="{{ m.status.kind }}" label="{{ t.protocol.statuses[m.status.kind] }}"/>
+    <summary>{{ t.protocol.statuses[m.status.kind] }}. {{ t.protocol.means[m.status.kind] }}</summary>
+{% else %}
     <category term="{{ m.page.result }}" label="{{ t.results[m.page.result] }}"/>
     <summary>{{ m.page.plain_summary or m.title }}</summary>
+{% endif %}
   </entry>
 {% endfor %}
 </feed>

@@ -1,26 +1,35 @@
 """What must hold before anything is published: every report, every measure, every page."""
 
+import datetime
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from msgspec.structs import replace
 
 from verify.core import codes as core_codes
 from verify.core.findings import Finding, Refusal, Verdict
+from verify.core.protocol.standing import Attested
 from verify.core.verified import Checked, VerifiedReport
+from verify.host.git import committed_before
+from verify.host.notary import Trust
+from verify.measure import Measure, find_measures, load_measure, staleness
+from verify.measure.protocol import REGISTRATION_FILE
 from verify.publish import codes
 from verify.publish.catalogue import Certificates, catalogue
+from verify.publish.figures import figures_in
+from verify.publish.history import SHOWN_AS_NOTICE, History, Status, read_history
 from verify.publish.pages import Page, disagreements, read_measure_page, read_page
+from verify.publish.policy import breaches
 from verify.publish.scope import Scope
 from verify.publish.settings import CONFIG, Settings
 
-if TYPE_CHECKING:
-    from verify.measure import Measure
-
 SOURCES = "site_src"
-_GENERATED = ("archive", "assets")
+_GENERATED = ("archive", "assets", "rules")
+_DESIGN_WARNINGS = {
+    c.name for c in (core_codes.SATURATED, core_codes.HOPELESS, core_codes.TOO_SMALL)
+}
 
 
 class Checks(Protocol):
@@ -31,14 +40,29 @@ class Checks(Protocol):
 class Entry:
     """A measure whose report is verified, with its page in each language."""
 
-    measure: "Measure"
+    measure: Measure
     verified: VerifiedReport
     pages: dict[str, Page]
+    attested: Attested = field(default_factory=Attested)  # by the keys that the site trusts
+    committed: datetime.date | None = None  # when git shows the registration, before the report
+    warnings: tuple[Finding, ...] = ()  # about its design
+    original: str = ""  # the measure that it corrects
+    status: Status | None = None
+
+
+@dataclass
+class Notice:
+    """A measure that keeps its address, with no number on it."""
+
+    id: str
+    status: Status
+    titles: dict[str, str]
 
 
 @dataclass
 class Content:
     entries: list[Entry] = field(default_factory=list)  # the latest first
+    notices: list[Notice] = field(default_factory=list)
     written: dict[str, dict[str, Page]] = field(default_factory=dict)  # by name, then language
     findings: list[Finding] = field(default_factory=list)
 
@@ -49,27 +73,37 @@ class Content:
 
 def examine(settings: Settings, checker: Checks) -> Content:
     """Goes on after a fault, so that one build reports them all."""
-    from verify.measure import find_measures
-
     root, content = settings.root, Content()
     folders = _folders(root / "measures")
     found = {path.name for path in find_measures(root)}
-    for folder in folders:
+    history = read_history(root, folders)
+    content.findings += history.findings
+    for name in sorted({folder.name for folder in folders} | history.statuses.keys()):
+        folder, status, entry = root / "measures" / name, history.statuses.get(name), None
+        findings: list[Finding] = []
         try:
-            if folder.name not in found or folder.name in _GENERATED:
+            if name not in found or name in _GENERATED:
                 raise core_codes.NOT_READABLE.refusal(
                     "", "This is not a dated folder with a measure.yml. Mend it, or move it out."
                 )
-            if entry := _entry(folder, settings, checker, content.findings):
-                content.entries.append(entry)
+            if status is None or status.kind == "superseded":
+                entry = _entry(folder, settings, checker, history, findings)
         except Refusal as refusal:
-            content.findings += refusal.placed(_relative(folder, root))
+            findings += refusal.placed(_relative(folder, root))
+        if status and entry is None:
+            # What is withdrawn does not block the rest, whatever has become of its report.
+            content.notices.insert(0, Notice(name, status, _titles(folder, settings)))
+            message = f"It is {status.kind}, and its page shows no number."
+            content.findings.append(SHOWN_AS_NOTICE.at(_relative(folder, root), message))
+        else:
+            content.findings += findings
+            content.entries += [entry] if entry else []
     content.entries.sort(key=lambda entry: (entry.measure.date, entry.measure.id), reverse=True)
     for report in _folders(root / "data"):
-        if report.name not in {folder.name for folder in folders}:
+        if report.name not in {folder.name for folder in folders} | history.statuses.keys():
             message = f"No measure publishes this. Write measures/{report.name}/, or move it out."
             content.findings.append(codes.MEASURE_MISSING.at(_relative(report, root), message))
-    if not folders:
+    if not folders and not content.notices:
         message = "There is no measure to publish. Build from the folder that holds measures/."
         content.findings.append(core_codes.NOTHING_TO_CHECK.at("measures", message))
     _read_written(settings, content)
@@ -88,10 +122,8 @@ def _relative(path: Path, root: Path) -> str:
 
 
 def _entry(
-    folder: Path, settings: Settings, checker: Checks, findings: list[Finding]
+    folder: Path, settings: Settings, checker: Checks, history: History, findings: list[Finding]
 ) -> Entry | None:
-    from verify.measure import load_measure, staleness
-
     measure, place = load_measure(folder), _relative(folder, settings.root)
     if not measure.report_folder.exists():
         raise codes.REPORT_MISSING.refusal("", f"It has no report. Run `verify run {place}`.")
@@ -110,7 +142,35 @@ def _entry(
         )
         pages[language.code] = read_measure_page(folder / name, scope, settings.to_html)
     findings += _findings_of(pages)
-    return Entry(measure, checked.verified, pages)
+    verified = checked.verified
+    findings += (breach for page in pages.values() if not page.failed for breach in breaches(page))
+    if measure.id not in history.statuses:
+        findings += history.withdrawn_citations(verified.report, measure.where)
+    corrects, day = verified.report.protocol.corrects, None
+    if verified.standing.registration:
+        day = committed_before(settings.root, f"{place}/{REGISTRATION_FILE}", report)
+    return Entry(
+        measure,
+        verified,
+        pages,
+        Trust.of_site(settings.root).examine(verified.files),
+        datetime.date.fromisoformat(day) if day else None,
+        tuple(finding for finding in checked.findings if finding.code in _DESIGN_WARNINGS),
+        history.identities.get(corrects.report, "") if corrects else "",
+        history.statuses.get(measure.id),
+    )
+
+
+def _titles(folder: Path, settings: Settings) -> dict[str, str]:
+    """From pages that may be unfinished, or cite numbers that are not there."""
+    titles = {}
+    for language in settings.languages:
+        scope = Scope("", language, settings.templates)
+        title = read_page(folder / f"{language.code}.md", scope, settings.to_html).title
+        titles[language.code] = (
+            title if title and not list(figures_in(title, language)) else folder.name
+        )
+    return titles
 
 
 def _findings_of(pages: dict[str, Page]) -> list[Finding]:
@@ -134,7 +194,7 @@ def _read_written(settings: Settings, content: Content) -> None:
         ):
             message = "This page would go out unchecked. Make it a .md in a language's folder."
             content.findings.append(codes.INVALID_PAGE.at(place, message))
-    taken = {*_GENERATED, *(entry.measure.id for entry in content.entries)}
+    taken = {*_GENERATED, *(folder.name for folder in _folders(settings.root / "measures"))}
     for name in sorted(names):
         pages = content.written[name] = {}
         for language in settings.languages:

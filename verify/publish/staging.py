@@ -1,8 +1,8 @@
 """Checked content as files: a plain MkDocs tree for each language, and what they share."""
 
+import datetime
 import json
 import re
-from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -16,21 +16,16 @@ from verify.core.findings import Finding
 from verify.core.report import MANIFEST
 from verify.core.rows import Level
 from verify.host.archive import zip_bytes
-from verify.publish import evidence
-from verify.publish.gate import SOURCES, Content, Entry
+from verify.measure.protocol import REGISTRATION_FILE
+from verify.publish import evidence, protocol, reader
+from verify.publish.gate import SOURCES, Content, Entry, Notice
 from verify.publish.pages import Page
-from verify.publish.scope import Block, level_of
+from verify.publish.scope import level_of
 from verify.publish.settings import CONFIG, Settings
 from verify.publish.templating import HOME, Language, files_under
 
 SHARED = "shared"
 Tree = dict[str, bytes]
-Section = Callable[[Entry, Page], Block | None]
-
-# Extra parts of a measure's page: under its title, and after its prose.
-BANNERS: list[Section] = []
-SECTIONS: list[Section] = []
-
 _IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".svg")
 _LEVELS = (*(level.value for level in Level), "plan")
 
@@ -45,6 +40,7 @@ def stage(settings: Settings, content: Content, draft: bool = False) -> Tree:
         config["nav"] = edition.navigation()
         config["extra"]["draft"] = language.strings["draft"] if draft else ""
         config["extra"]["links"] = edition.links()
+        config["extra_css"] = [*config.get("extra_css", ()), "assets/protocol.css"]
         files = {f"docs/{name}": data for name, data in edition.files().items()}
         files |= {f"theme/{name}": data for name, data in settings.templates.files("theme").items()}
         files[CONFIG] = yaml.dump(config, allow_unicode=True).encode()
@@ -83,6 +79,14 @@ class _Edition:
         self.name = settings.names[language.code]
         self.url = settings.url and f"{settings.url}{language.code}/"
         self.measures = [self._view(entry) for entry in content.entries]
+        self.notices = [self._notice_view(notice) for notice in content.notices]
+        self.listed = sorted(self.measures + self.notices, key=lambda m: m["id"], reverse=True)
+        self.current = [view for view in self.measures if not view["status"]]
+        self.checklists = [
+            (view, protocol.checklist(entry, view["page"].scope))
+            for entry, view in zip(content.entries, self.measures, strict=True)
+            if entry.verified.report.protocol.checklist and not entry.status
+        ]
         self.written = {name: pages[language.code] for name, pages in content.written.items()}
 
     def _view(self, entry: Entry) -> dict[str, Any]:
@@ -97,6 +101,9 @@ class _Edition:
             "date": measure.date.isoformat(),
             "long_date": format_date(measure.date, "long", self.language.locale),
             "sha256": entry.verified.sha256,
+            "status": protocol.status_view(entry.status, self.language),
+            "plan_date": protocol.plan_date(entry, self.language),
+            "signatures": entry.attested.signatures,
             "levels": [level for level in _LEVELS if level in levels],
             "url": f"{self.url}{quote(measure.id)}/",
             "credits": [
@@ -104,22 +111,37 @@ class _Edition:
             ],
         }
 
+    def _notice_view(self, notice: Notice) -> dict[str, Any]:
+        day = datetime.date.fromisoformat(notice.id[: len("YYYY-MM-DD")])
+        return {
+            "id": notice.id,
+            "page": None,
+            "title": notice.titles[self.language.code],
+            "date": day.isoformat(),
+            "long_date": format_date(day, "long", self.language.locale),
+            "sha256": "",
+            "status": protocol.status_view(notice.status, self.language),
+            "url": f"{self.url}{quote(notice.id)}/",
+        }
+
     def navigation(self) -> list[Any]:
         words = self.language.strings
         measures = [
             {words["all_measures"]: "archive/index.md"},
-            *(f"{view['id']}/index.md" for view in self.measures),
+            *(f"{view['id']}/index.md" for view in self.listed),
         ]
         others = [name for name in self.written if name != "index.md"]
+        others += ["rules/index.md"] if self.checklists else []
         return [{words["home"]: "index.md"}, {words["archive"]: measures}, *others]
 
     def links(self) -> list[dict[str, str]]:
-        """The hand-written pages that the header offers."""
+        """The pages that the header offers."""
+        rules = {"title": self.language.strings["protocol"]["rules_title"], "url": "rules/"}
         return [
             {"title": page.title, "url": f"{quote(name.removesuffix('.md'))}/"}
             for name, page in self.written.items()
             if name != "index.md" and "/" not in name
-        ]
+        ] + ([rules] if self.checklists else [])
 
     def _render(self, template: str, **values: object) -> Markup:
         author = str(self.settings.mkdocs.get("site_author") or self.name)
@@ -144,15 +166,21 @@ class _Edition:
         tree = {f"assets/{name}": data for name, data in assets.items()}
         own = files_under(sources / self.language.code)
         tree |= {name: data for name, data in own.items() if not name.endswith(".md")}
-        intro, latest = self.written.get("index.md"), next(iter(self.measures), None)
+        intro, latest = self.written.get("index.md"), next(iter(self.current), None)
         head = latest["page"].head if latest else None
         meta = _meta(intro.title if intro else self.name, intro) | {"hide": ["navigation", "toc"]}
         meta["scripts"] = sorted(head.scripts if head else ())
         tree |= self._page(
-            "index.md", "home.md", meta, intro=intro, measures=self.measures, faults=self._faults()
+            "index.md", "home.md", meta, intro=intro, measures=self.current, faults=self._faults()
         )
         meta = {"title": words["all_measures"], "hide": ["navigation", "toc"]}
-        tree |= self._page("archive/index.md", "archive.md", meta, measures=self.measures)
+        tree |= self._page("archive/index.md", "archive.md", meta, measures=self.listed)
+        if self.checklists:
+            meta = _meta(words["protocol"]["rules_title"], None)
+            values = {"rows": self.checklists, "criteria": protocol.CRITERIA}
+            tree |= self._page("rules/index.md", "rules.md", meta, **values)
+        for view in self.notices:
+            tree |= self._notice(view)
         for name, page in self.written.items():
             if name != "index.md":
                 meta, faults = _meta(page.title, page), self._faults(page.scope.file)
@@ -160,16 +188,24 @@ class _Edition:
         for entry, view in zip(self.content.entries, self.measures, strict=True):
             tree |= self._measure(entry, view)
         if not self.draft:
-            tree["feed.xml"] = self._render("feed.xml", measures=self.measures).encode()
+            tree["feed.xml"] = self._render("feed.xml", measures=self.listed).encode()
+        return tree
+
+    def _notice(self, view: dict[str, Any]) -> Tree:
+        name = view["id"]
+        tree = self._page(f"{name}/index.md", "notice.md", _meta(view["title"], None), m=view)
+        if not self.draft:
+            tree[f"{name}/badge.svg"] = self._render("badge.svg", m=view).encode()
+        if view["status"]["kind"] == "pending":
+            frozen = self.settings.root / "measures" / name / REGISTRATION_FILE
+            tree[f"{name}/{REGISTRATION_FILE}"] = frozen.read_bytes()
         return tree
 
     def _measure(self, entry: Entry, view: dict[str, Any]) -> Tree:
         page, name = view["page"], view["id"]
-        banners, sections = (
-            [block for section in extra if (block := section(entry, page))]
-            for extra in (BANNERS, SECTIONS)
-        )
-        page.scope.scripts.update(s for block in banners + sections for s in block.scripts)
+        makers = (protocol.protocol_section, *reader.SECTIONS)
+        sections = [block for make in makers if (block := make(entry, page))]
+        page.scope.scripts.update(script for block in sections for script in block.scripts)
         meta = _meta(view["title"], page) | {"sha256": view["sha256"], "measure": name}
         meta["dataset"] = self._dataset(view)
         tree = self._page(
@@ -178,11 +214,13 @@ class _Edition:
             meta,
             m=view,
             page=page,
-            banners=banners,
             sections=sections,
             faults=self._faults(name),
             bibtex=self._bibtex(view),
         )
+        tree = {
+            key: protocol.mark_exploratory(md.decode(), entry).encode() for key, md in tree.items()
+        }
         title = f"{self.language.strings['numbers']} · {view['title']}"
         meta = {"title": title, "hide": ["navigation", "toc"], "search": {"exclude": True}}
         cards = evidence.cards(page.scope)

@@ -86,7 +86,8 @@ class Templates:
         strings: dict[str, Any] = {}
         for name in dict.fromkeys(("en", locale.language, code)):
             for base in reversed(self._folders):
-                if (path := base / "strings" / f"{name}.yml").is_file():
+                parts = sorted(base.glob(f"strings/{name}.*.yml"))
+                for path in (*base.glob(f"strings/{name}.yml"), *parts):
                     strings = merged(strings, _read_strings(path))
         return Language(code, locale, strings)
 

@@ -68,9 +68,10 @@ def read_sealed(study: SourceStudy, evidence: Files, means: Means) -> tuple[Read
     place, file = study_place(study.name), study.folder + SCORES
     try:
         sealed = sealed_options(study)
-        shards = schedule.shards(Plan((sealed.study,)))
         data = evidence.read(file)
-        blocks = list(_scored_rows(study, sealed, shards, data))
+        found = _score_lines(sealed.study, data, file)  # first, so that a bare plan buys no work
+        shards = schedule.shards(Plan((sealed.study,)))
+        blocks = list(_scored_rows(study, sealed, shards, found))
         folder = f"{REVEALS}{sealed.commitment}/"
         reveal = Subfolder(evidence, folder)
         real = (
@@ -109,14 +110,19 @@ def read_sealed(study: SourceStudy, evidence: Files, means: Means) -> tuple[Read
     return Reading(() if findings else raised, owed, findings), not findings
 
 
-def _scored_rows(
-    study: SourceStudy, sealed: Sealed, shards: Sequence[schedule.Shard], data: bytes
-) -> Iterator[Rows]:
-    file = study.folder + SCORES
+def _score_lines(study: LabStudy, data: bytes, file: str) -> list[bytes]:
     found = lines.split_lines(data, LIMITS.shard_episodes, file)
-    if len(found) != (planned := sum(shard.size for shard in shards)):
+    planned = sum(s.count for s in study.seeds) * study.repetitions * study.games * len(study.arms)
+    if len(found) != planned:
         code = codes.EPISODE_MISSING if len(found) < planned else codes.EPISODE_UNPLANNED
         raise code.refusal(file, f"It has {len(found)} lines for {planned} planned episodes.")
+    return found
+
+
+def _scored_rows(
+    study: SourceStudy, sealed: Sealed, shards: Sequence[schedule.Shard], found: Sequence[bytes]
+) -> Iterator[Rows]:
+    file = study.folder + SCORES
     numbered = enumerate(found, 1)
     for shard in shards:
         trials = shard.trials()

@@ -34,7 +34,8 @@ def reads(claim: syntax.RowClaim, stage: int) -> bool:
 def is_open(gate: Gate, records: Iterable[Record]) -> bool:
     """Raises `Refusal` where the numbers do not say."""
     known = {number.path: number for record in records for number in record.numbers.values()}
-    return truth(compute(gate.when, lambda ref: over_numbers.one(known, ref).value))
+    room = over_numbers.room(syntax.Holds(name="", of=gate.when), known)
+    return truth(compute(gate.when, lambda ref: over_numbers.one(known, ref).value, room))
 
 
 def plan_without(plan: Plan, closed: Iterable[Gate]) -> Plan:

@@ -34,7 +34,7 @@ class Registration(Node, frozen=True):
     question: str
     plan: Plan
     study_hashes: dict[str, Sha256]  # over each study's RFC 8785 form
-    claims: Annotated[tuple[Claim, ...], Meta(max_length=10_000)]
+    claims: Annotated[tuple[Claim, ...], Meta(max_length=1000)]
     gates: Annotated[tuple[Gate, ...], Meta(max_length=100)] = ()
 
 

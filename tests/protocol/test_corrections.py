@@ -1,0 +1,112 @@
+import shutil
+
+import pytest
+
+from tests.protocol.sites import ID, PLAIN, ok, refused
+
+FIX = "2026-01-03-fix"
+DECIDED = PLAIN + "  verdict: {decision: {large: gain.mean > 2}}\n"
+
+
+@pytest.fixture
+def identity(site):
+    sha256 = ok("run", site.write(DECIDED), "--json").report["sha256"]
+    ok("record", ID)
+    return sha256
+
+
+def correction(identity):
+    changed = DECIDED.replace("[new, old]", "[old, new]").replace("> 2", "< 2")
+    return changed + f"protocol: {{corrects: '{identity}', reason: The 2 arms were swapped.}}\n"
+
+
+def test_a_published_report_is_never_overwritten(site, identity):
+    assert ok("run", ID, "--json").report["sha256"] == identity
+    assert ok("restate", ID, "--json").report["sha256"] == identity
+    site.write(PLAIN)
+    for command in (("restate", ID), ("run", ID), ("run", ID, "--replace")):
+        refused("would-overwrite", "`corrects`", *command, status=2)
+    site.write(DECIDED)
+    site.forge(lambda tree: tree.update(date="2026-01-01"))
+    for command in (("build",), ("ledger",), ("record", ID)):
+        refused("report-rewritten", identity, *command)
+    shutil.rmtree(site.data())
+    shutil.rmtree(site.root / "measures" / ID)
+    refused("measure-vanished", identity, "build")
+
+
+def test_the_ledger_is_held_to_its_base(site, identity):
+    site.commit()
+    ok("run", site.write(PLAIN, FIX))
+    refused("not-recorded", f"verify record {FIX}", "ledger", "--base", "HEAD", status=3)
+    ok("record", FIX)
+    ok("ledger", "--base", "HEAD")
+    refused("not-readable", "no such revision", "ledger", "--base", "--output=x", status=2)
+    (site.root / "ledger.jsonl").unlink()
+    refused("ledger-edited", identity, "ledger", "--base", "HEAD")
+
+
+def test_a_correction_shows_both_values_and_the_decision_stands(site, identity):
+    before = ok(site.data(), "--json").report["numbers"]["gain.mean"]["value"]
+    after = ok("restate", site.write(correction(identity), FIX), "--json").report
+    assert (
+        after["numbers"]["gain.mean"]["value"],
+        after["numbers"]["verdict.promoted"]["value"],
+    ) == (-before, 1)
+    ok("record", FIX)
+    page = site.page(FIX)
+    assert f'<code data-mark="quote">{before}</code>' in page
+    assert all(
+        text in page
+        for text in (identity, "arms were swapped", "original decision stands", "no promotion")
+    )
+    old = (site.root / "site/en" / ID / "index.html").read_text()
+    assert all(text in old for text in ("Superseded on", f"../{FIX}/", 'data-number="gain.mean"'))
+    assert "Cite this measure" not in old
+    assert "superseded" in (site.root / "site/en" / ID / "badge.svg").read_text()
+
+    (site.data() / "episodes" / "0000.jsonl").write_text("")
+    assert "no longer shown" in site.page()
+
+
+@pytest.mark.parametrize(
+    ("change", "file", "reason"),
+    [
+        (lambda tree: tree["claims"].pop(), "protocol/corrected.json", "This is not report"),
+        (lambda tree: tree.update(date="2001-01-01"), "report.json", "dated before"),
+    ],
+)
+def test_a_correction_cannot_misstate_its_original(site, identity, change, file, reason):
+    ok("run", site.write(correction(identity), FIX))
+    site.forge(change, file, FIX)
+    refused("bad-correction", reason, site.data(FIX))
+
+
+def test_a_correction_keeps_the_registration(site):
+    ok("register", site.write(PLAIN + "protocol: {question: Why}\n"))
+    identity = ok("run", ID, "--json").report["sha256"]
+    fix = f"protocol: {{corrects: '{identity}', reason: Oops}}\n"
+    refused(
+        "claim-changed",
+        "plus",
+        "restate",
+        site.write(PLAIN.replace("[new, old]", "[old, new]") + fix, FIX),
+    )
+    ok("restate", site.write(PLAIN + "  more: {sum: bumps}\n" + fix, FIX))
+    (site.data(FIX) / "protocol" / "registration.json").unlink()
+    ok("seal", site.data(FIX))
+    refused("bad-correction", "keeps its original's registration", site.data(FIX))
+
+
+def test_a_retracted_measure_keeps_its_address_and_cannot_be_cited(site, identity):
+    ok("run", site.write(PLAIN + f"  theirs: {{cite: '{identity}', number: gain.mean}}\n", FIX))
+    refused("invalid-plan", "reason", "retract", ID, "--reason", " ", status=2)
+    ok("retract", ID, "--reason", "The <b>seeds</b> were seen.")
+    refused("cites-withdrawn", f"{ID}, which was retracted", "build")
+    ok("restate", site.write(PLAIN, FIX))
+    (site.data() / "report.json").write_text("broken")
+    page = site.page()
+    assert all(text in page for text in ("Retracted on", "A trial", "were seen"))
+    assert not any(text in page for text in ("data-number", "<b>"))
+    assert not (site.root / "site" / "reports" / f"{ID}.zip").exists()
+    assert "Retracted" in (site.root / "site/en/feed.xml").read_text()
