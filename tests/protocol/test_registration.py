@@ -201,7 +201,8 @@ def test_warnings_about_a_bench_and_a_test(site):
     small = PLAIN.replace("count: 8", "count: 4").replace("new: SBR", "new: random")
     site.write(
         small
-        + "  easy: {sign_flip: not won, arms: [new, old]}\n  both: {holm: [gain, easy]}\nprotocol: {question: Why}\n"
+        + "  easy: {sign_flip: not won, arms: [new, old]}\n"
+        + "  both: {holm: [gain, easy]}\nprotocol: {question: Why}\n"
     )
     assert "[test-too-small]" in ok("register", ID).out
     codes = {finding["code"] for finding in ok("run", ID, "--json").report["findings"]}
@@ -216,7 +217,8 @@ def test_profiles_are_compared_not_pooled(site):
     (site.root / "measures" / ID / "t.csv").write_text(f"arm,unit,won,profile\n{rows}")
     refused("pooled-profiles", "'x' and 'y'", "run", ID)
     ok("run", site.write(claims + "{permutation: won, between: profile, plus: x, minus: y}\n"))
-    two = "studies:\n  a: {lab: dragon, arms: {me: none}, seeds: 1}\n  b: {lab: dragon, arms: {me: S}, seeds: 2}\n"
+    two = "studies:\n  a: {lab: dragon, arms: {me: none}, seeds: 1}\n"
+    two += "  b: {lab: dragon, arms: {me: S}, seeds: 2}\n"
     refused(
         "pooled-profiles",
         "'me'",
