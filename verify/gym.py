@@ -56,7 +56,9 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any]):
     Wrap what `gymnasium.make` gives; other wrappers go outside. A `reset` with no seed takes the
     next unused one, from `first_seed` or after the last one given. With `append`, the episodes
     join the recording already at `out`. `unfinished_reward` is what an unfinished episode counts
-    as; without it, such an episode has no reward. Raises `Refusal` at what would not replay.
+    as, at most 0; without it, such an episode has no reward.
+
+    Raises `Refusal` at anything that would not replay.
     """
 
     def __init__(

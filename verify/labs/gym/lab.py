@@ -49,7 +49,8 @@ class Gymnasium(Lab):
 
 def usual_claims(studies: tuple[str, ...], all_scored: bool) -> list[Claim]:
     """A mean that leaves unfinished episodes out says so in its name."""
-    by, prefix, where = ("arm",), *(("", None) if all_scored else ("finished_", _FINISHED))
+    by = ("arm",)
+    prefix, where = ("", None) if all_scored else ("finished_", _FINISHED)
     return [
         Count(name="episodes", studies=studies, by=by),
         Sum(name="unfinished", studies=studies, by=by, of=Call("not", (_FINISHED,))),

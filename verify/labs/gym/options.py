@@ -60,6 +60,7 @@ def _lake(value: Json) -> list[str] | None:
 _FLAG = _Kind("true or false", _flag)
 _SHARE = _between(0, 1)
 _NUMBER = _between(-_LARGE, _LARGE)
+_PENALTY = _between(-_LARGE, 0)
 _STEPS = _Kind(f"a whole number from 1 to {LIMITS.actions}", _steps)
 _FROZEN_LAKE = {
     "desc": _Kind(f"equal rows of S, F, H and G with an S, at most {_LAKE_SIDE} a side", _lake),
@@ -102,7 +103,7 @@ def settle(options: Options) -> Options:
         )
     numbers = {
         key: None if given[key] is None else _read(key, given[key], kind)
-        for key, kind in (("max_steps", _STEPS), ("unfinished_reward", _NUMBER))
+        for key, kind in (("max_steps", _STEPS), ("unfinished_reward", _PENALTY))
     }
     return {"env": env, "arguments": _arguments(env, given["arguments"])} | numbers
 

@@ -1,0 +1,46 @@
+"""All that a plug-in's lab and agents import. docs/plugins.md has a worked example."""
+
+from verify.core import codes
+from verify.core.claims.syntax import Claim, Mean, Rate, Ref
+from verify.core.findings import Refusal
+from verify.core.plan import Json, LabStudy, Options
+from verify.core.ports import Agent, IllegalAction, Lab, Played, Player, Result, Trial, World
+from verify.stats.generator import Generator, derive
+
+__all__ = [
+    "Agent",
+    "Claim",
+    "Generator",
+    "IllegalAction",
+    "Json",
+    "Lab",
+    "LabStudy",
+    "Options",
+    "Played",
+    "Player",
+    "Result",
+    "Trial",
+    "World",
+    "bad_option",
+    "derive",
+    "mean",
+    "rate",
+]
+
+
+def bad_option(message: str) -> Refusal:
+    """For `settle` to raise. Name the option, and say what it may be."""
+    return codes.INVALID_PLAN.refusal("", message)
+
+
+def rate(study: LabStudy, name: str, field: str) -> Claim:
+    """How often a field of the outcome is true, for each arm."""
+    # A Wilson interval needs one row for each seed.
+    repeats = (("repetition", study.repetitions), ("game", study.games))
+    by = ("arm", *(column for column, count in repeats if count > 1))
+    return Rate(name=name, studies=(study.name,), by=by, of=Ref((field,)))
+
+
+def mean(study: LabStudy, name: str, field: str) -> Claim:
+    """The mean of a field of the outcome, for each arm."""
+    return Mean(name=name, studies=(study.name,), by=("arm",), of=Ref((field,)))
