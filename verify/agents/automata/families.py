@@ -1,6 +1,6 @@
 """Textbook families of rules, fitted to some entries of a table under every renaming of states."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import permutations
 from typing import NamedTuple
@@ -20,10 +20,15 @@ class Fit(NamedTuple):
 Family = Callable[[int, int, Entries], Fit | None]  # None when the entries rule it out
 
 
+def _renamed(values: Sequence[int], text: str) -> str:
+    """A lookup, unless it would change nothing."""
+    return text if list(values) == sorted(values) else f"{list(values)}[{text}]"
+
+
 def _sums(k: int, cells: list[int]) -> Iterator[str]:
     for values in permutations(range(k)):
         if values[0] < values[-1]:  # counting downwards sorts neighbourhoods in the same way
-            yield " + ".join(f"{list(values)}[c{cell}]" for cell in cells)
+            yield " + ".join(_renamed(values, f"c{cell}") for cell in cells)
 
 
 def _totals(k: int, s: int) -> Iterator[str]:
@@ -72,8 +77,12 @@ def _linear(k: int, s: int, entries: Entries) -> Fit | None:
                 break
         else:
             *weights, constant = choices[0].tolist()
-            total = " + ".join(f"{w}*{values.tolist()}[c{i}]" for i, w in enumerate(weights))
-            return Fit(f"{values.argsort().tolist()}[({total} + {constant}) % {k}]", [])
+            read = (_renamed((0, *others), f"c{cell}") for cell in range(s + 1))
+            parts = [
+                f"{weight}*{cell}" for weight, cell in zip(weights, read, strict=True) if weight
+            ]
+            total = " + ".join([*parts, str(constant)])
+            return Fit(_renamed(values.argsort().tolist(), f"({total}) % {k}"), [])
     return None
 
 

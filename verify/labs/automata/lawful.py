@@ -52,10 +52,14 @@ def _comparison(draws: Generator) -> str:
 
 
 def _monomials(draws: Generator, degree: int, count: int) -> str:
-    return " + ".join(
-        "*".join([str(1 + draws.below(K - 1)), *(f"c{cell}" for cell in _cells(draws, degree))])
-        for _ in range(count)
-    )
+    """Products of different cells. They never cancel out, which would leave a linear law."""
+    while True:
+        terms = [(1 + draws.below(K - 1), _cells(draws, degree)) for _ in range(count)]
+        alike = len({frozenset(cells) for _, cells in terms}) == 1
+        if not alike or sum(weight for weight, _ in terms) % K:
+            return " + ".join(
+                "*".join([str(weight), *(f"c{cell}" for cell in cells)]) for weight, cells in terms
+            )
 
 
 def _totalistic(draws: Generator) -> str:
