@@ -11,6 +11,9 @@ from verify.cli import common, output
 from verify.core.findings import Refusal, worst
 
 Root = Annotated[Path, typer.Argument(help="The folder that holds measures/ and data/.")]
+NoCache = Annotated[
+    bool, typer.Option("--no-cache", help="Replay and prove everything again, as `check` does.")
+]
 
 
 def command(
@@ -19,15 +22,19 @@ def command(
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Stop at one Markdown tree for each language.")
     ] = False,
+    no_cache: NoCache = False,
+    scheduler: common.Scheduler = None,
     allow_lean_source: common.AllowLeanSource = False,
     as_json: common.AsJson = False,
 ) -> None:
     """Check every report and every page, then publish the site."""
+    from verify.host.memo import for_build
     from verify.publish import build_site
 
     built = None
     try:
-        built = build_site(root, common.checker(allow_lean_source=allow_lean_source), out, markdown)
+        checker = common.checker(scheduler=scheduler, allow_lean_source=allow_lean_source)
+        built = build_site(root, for_build(checker, root, not no_cache), out, markdown)
         findings = built.notices
     except Refusal as refusal:
         findings = refusal.findings

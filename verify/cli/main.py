@@ -53,6 +53,17 @@ def _app(names: Sequence[str]) -> typer.Typer:
     return app
 
 
+def _invoke(names: Sequence[str], line: list[str]) -> None:
+    paths = [word for word in line[1:] if word != "--json"]
+    # Typer's parser takes longer to load than a small report to check, and paths need none.
+    if line[0] == "check" and paths and not any(path.startswith("-") for path in paths):
+        import_module("verify.cli.check").command(paths, as_json="--json" in line)
+        return
+    command = typer.main.get_command(_app(names))
+    with command.make_context("verify", line) as context:
+        command.invoke(context)
+
+
 def run(arguments: Sequence[str]) -> int:
     first = arguments[0] if arguments else "--help"
     names: Sequence[str]
@@ -63,9 +74,7 @@ def run(arguments: Sequence[str]) -> int:
         names = (line[0],)
     findings: Sequence[Finding]
     try:
-        command = typer.main.get_command(_app(names))
-        with command.make_context("verify", line) as context:
-            command.invoke(context)
+        _invoke(names, line)
         status = 0
     except typer.Exit as stop:
         status = stop.exit_code

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from verify.cli import common, output
-from verify.cli.build import Root
+from verify.cli.build import NoCache, Root
 from verify.core.findings import Finding
 
 
@@ -20,9 +20,12 @@ def _announce(url: str, findings: Sequence[Finding]) -> None:
 def command(
     root: Root = Path(),
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    no_cache: NoCache = False,
     allow_lean_source: common.AllowLeanSource = False,
 ) -> None:
     """Preview a draft on this machine, rebuilt at every change, with its errors in place."""
+    from verify.host.memo import for_build
     from verify.publish.serving import serve
 
-    serve(root, common.checker(allow_lean_source=allow_lean_source), port, _announce)
+    checker = common.checker(allow_lean_source=allow_lean_source)
+    serve(root, for_build(checker, root, not no_cache), port, _announce)

@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
 from itertools import chain, islice
 
 from verify.core.ports import Done, Task
@@ -35,6 +34,8 @@ class LocalExecutor:
 
     def _pooled(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
         """This process has its code loaded, so it takes a task whenever the others are busy."""
+        from concurrent.futures import Future
+
         # Unlike multiprocessing, loky neither forks our threads nor runs the caller's script again.
         import loky
 

@@ -17,6 +17,7 @@ from mkdocs.plugins import BasePlugin, event_priority
 
 from verify.core.findings import Refusal
 from verify.host.checking import Checker
+from verify.host.memo import for_build
 from verify.publish.building import pass_gate, publish
 from verify.publish.settings import load_settings
 
@@ -39,7 +40,7 @@ class VerifiedMeasures(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         path = Path(config.config_file_path)
         try:
             self._settings = load_settings(path.parent, path)
-            self._content = pass_gate(self._settings, Checker())
+            self._content = pass_gate(self._settings, for_build(Checker(), path.parent))
         except Refusal as refusal:
             raise _stop(refusal) from None
         self._site, self._scratch = config.site_dir, tempfile.TemporaryDirectory(prefix="verify-")
