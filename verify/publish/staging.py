@@ -106,9 +106,9 @@ class _Edition:
             "signatures": entry.attested.signatures,
             "levels": [level for level in _LEVELS if level in levels],
             "url": f"{self.url}{quote(measure.id)}/",
-            "credits": [
-                c for s in entry.verified.report.plan.studies if (c := getattr(s, "credit", ""))
-            ],
+            "credits": sorted(
+                {getattr(study, "credit", "") for study in entry.verified.report.plan.studies} - {""}
+            ),
         }
 
     def _notice_view(self, notice: Notice) -> dict[str, Any]:
