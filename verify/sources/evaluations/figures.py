@@ -30,7 +30,7 @@ class Computed(NamedTuple):
     def agrees_with(self, stated: Json) -> bool:
         return (theirs := number(stated)) is not None and any(
             float_holds(float(theirs), ours) or abs(theirs - ours) <= FLOAT_SLACK * self.scale
-            for ours in map(Fraction, self.values)
+            for ours in (Fraction(value) for value in self.values)
         )
 
 

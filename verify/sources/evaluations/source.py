@@ -34,7 +34,7 @@ class Harness(Source):
         if not (names := self.own_files(files, chosen)):
             return None
         # Inspect leaves errors out of its figures, so the draft does, and says so.
-        study = SourceStudy("main", self.id, tuple(sorted(names)), self.settle({}), "exclude")
+        study = SourceStudy("main", self.id, tuple(names), self.settle({}), "exclude")
         runs = self.runs(study, files, [])
         name_arms(runs)
         if not any(None in column for run in runs for column in run.scores.values()):

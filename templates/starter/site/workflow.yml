@@ -1,0 +1,70 @@
+# Checks every pull request, and publishes the default branch. Two settings on GitHub, once:
+#   Pages: choose "GitHub Actions" as the source.
+#   Rules: require the status check "verify", so that a failure blocks the merge.
+name: Site
+
+on:
+  pull_request:
+  push:
+    branches: [main, master]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  # The git URL of verified-measures, with @COMMIT after it. The name `verify` on PyPI is not it.
+  VERIFY_GIT: %verify_git%
+
+jobs:
+  verify:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      pages: read
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the ledger and registrations are checked against history
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Install verified-measures
+        run: |
+          if [ -z "$VERIFY_GIT" ]; then
+            echo "::error::Set the repository variable VERIFY_GIT to the git URL of verified-measures."
+            exit 1
+          fi
+          python -m pip install "verified-measures @ git+${VERIFY_GIT#git+}"
+      - name: Check that nothing published was changed
+        env:
+          BASE: ${{ github.event.pull_request.base.sha || (!github.event.created && github.event.before) || 'HEAD' }}
+        run: verify ledger --base "$BASE"
+      - id: pages
+        if: github.event_name != 'pull_request' && github.ref_name == github.event.repository.default_branch
+        uses: actions/configure-pages@v5
+      - name: Derive every number again, and build
+        env:
+          SITE_URL: ${{ steps.pages.outputs.base_url }}
+        run: verify build
+      - if: steps.pages.outcome == 'success'
+        uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+
+  deploy:
+    needs: verify
+    if: github.event_name != 'pull_request' && github.ref_name == github.event.repository.default_branch
+    runs-on: ubuntu-latest
+    concurrency: pages
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4

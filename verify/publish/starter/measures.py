@@ -1,0 +1,106 @@
+"""A measure drafted from other tools' files, with its pages and its report."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from verify.core import codes
+from verify.core.claims.syntax import Call, Constant, Holds, Ref
+from verify.core.evidence import MemoryFiles, entry_for
+from verify.core.findings import Refusal, brief
+from verify.core.manifest import write_manifest
+from verify.core.numbers import Record
+from verify.core.plan import Plan
+from verify.core.report import MANIFEST, Report
+from verify.host.checking import Checker
+from verify.measure.items import INVALID_MEASURE
+from verify.publish.codes import INVALID_SITE
+from verify.publish.settings import CONFIG, load_settings
+from verify.publish.starter import prose, writing
+from verify.publish.starter.gathering import Gathered, gather, unique
+from verify.publish.starter.measure_file import folder_of, measure_file
+from verify.publish.starter.writing import TO_FINISH, Run, Started
+from verify.sources.evaluations.findings import NOT_RECOMPUTED
+
+_WAYS_ON = {
+    codes.MISSING_VALUE.name: "Add `--errors zero` or `--errors exclude` to `verify new`.",
+    NOT_RECOMPUTED.name: "Add `--unchecked METRIC` to `verify new` for each one to set aside.",
+}
+
+
+def draft_measure(
+    root: Path,
+    slug: str,
+    paths: Sequence[Path],
+    run: Run,
+    *,
+    errors: Literal["zero", "exclude"] | None = None,
+    unchecked: Sequence[str] = (),
+    checker: Checker | None = None,
+) -> Started:
+    """Raises `Refusal`, having written nothing, unless the files are verified."""
+    if not re.fullmatch(r"[^\W_][\w-]{0,99}", slug):
+        raise INVALID_MEASURE.refusal(
+            "", f"{brief(slug)} cannot name a measure. Use letters, digits and hyphens: my-first."
+        )
+    if not (root / CONFIG).is_file():
+        raise INVALID_SITE.refusal(
+            str(root), f"There is no {CONFIG}. Go to a site's folder, or start one: `verify init`."
+        )
+    if not paths:
+        raise codes.NOTHING_TO_CHECK.refusal("", "Name the files to draft from.")
+    languages, folder = load_settings(root).languages, writing.free_folder(root, slug)
+    gathered = gather(paths)
+    _settle(gathered, errors, unchecked)
+    records = _records(gathered, checker or Checker())
+    studies, claims = gathered.studies, [*gathered.claims, *_guards(gathered, records)]
+
+    texts = {"measure.yml": measure_file(slug, studies, claims)}
+    for language in languages:
+        page = prose.Page(writing.written_in(language), studies, records)
+        texts[f"{language.code}.md"] = page.text(slug)
+    files = {
+        folder_of(study, studies) + name: gathered.contents[study.folder + name]
+        for study in studies
+        for name in study.files
+    }
+    writing.write_measure(folder, files | {name: text.encode() for name, text in texts.items()})
+    notices = (*gathered.notices, *writing.untranslated(languages, folder))
+    return Started(folder, run(folder), notices)
+
+
+def _settle(
+    gathered: Gathered, errors: Literal["zero", "exclude"] | None, unchecked: Sequence[str]
+) -> None:
+    for index, study in enumerate(gathered.studies):
+        aside = {"unchecked": list(unchecked)} if "unchecked" in study.options else {}
+        options = study.options | aside
+        gathered.studies[index] = replace(study, errors=errors or study.errors, options=options)
+
+
+def _records(gathered: Gathered, checker: Checker) -> Sequence[Record]:
+    listed = {name: entry_for(data) for name, data in gathered.contents.items()}
+    report = Report(
+        "report.v1", None, Plan(tuple(gathered.studies)), tuple(gathered.claims), {}, listed
+    )
+    checked = checker.check_files(
+        MemoryFiles(gathered.contents | {MANIFEST: write_manifest(report)})
+    )
+    if checked.verified is None:
+        found = [replace(f, where=re.sub("^sources/[^/]+/", "", f.where)) for f in checked.findings]
+        ways = [way for code, way in _WAYS_ON.items() if any(f.code == code for f in found)]
+        raise Refusal(*found, TO_FINISH.at("", " ".join(["Nothing was written.", *ways])))
+    return checked.records
+
+
+def _guards(gathered: Gathered, records: Sequence[Record]) -> Iterator[Holds]:
+    """The page says whether a test settles the matter, so new data must not change that unseen."""
+    for record in records:
+        if prose.is_one_comparison(record.claim):
+            word, sign = ("settled", "<") if prose.is_significant(record) else ("unsettled", ">=")
+            name = unique(f"{record.claim.name}_is_{word}", (c.name for c in gathered.claims))
+            condition = Call(sign, (Ref((*record.path, "p")), Constant(prose.ALPHA)))  # type: ignore[arg-type]
+            yield Holds(name=name, of=condition)
