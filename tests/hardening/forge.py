@@ -31,7 +31,8 @@ def load(name, data):
 
 def dump(name, tree):
     if name.endswith(".csv"):
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(tree)
+        rows = (row if isinstance(row, list) else [row] for row in tree)
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
         return text.getvalue().encode()
     if _holds_episodes(name):
         return b"".join(map(episode_line, map(_canonical, tree)))

@@ -9,6 +9,7 @@ import json
 import re
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, get_args
@@ -140,9 +141,27 @@ def _changes_a_figure(mutation):
     return bool(_FIGURES.search(mutation.place)) and is_number and new != old
 
 
+def _mutated(mutation):
+    return suite.report(mutation.kind).edit(mutation.path, mutation.new, mutation.file)
+
+
+def _prove_ahead(waiting):
+    """Asks the kernel once for all their certificates, since each start of it takes a second."""
+    owed = []
+
+    class Collecting:
+        def prove(self, obligations):
+            owed.extend(obligations)
+            return [None] * len(obligations)
+
+    for mutation in waiting:
+        replace(CHECKER, prover=Collecting()).check_files(MemoryFiles(_mutated(mutation).files))
+    CHECKER.prover.prove(owed)
+
+
 def judge(mutation):
     """The checker's verdict, the kind of survivor or a fault, and what is wrong if anything."""
-    report = suite.report(mutation.kind).edit(mutation.path, mutation.new, mutation.file)
+    report = _mutated(mutation)
     checked = CHECKER.check_files(MemoryFiles(report.files))
     json.dumps([*map(_json_number, checked.numbers.values())], allow_nan=False)
     for finding in checked.findings:
@@ -165,10 +184,13 @@ def campaign(journal):
     done = {id: rest for id, *rest in map(json.loads, kept)}
     results = {}
     with journal.open("a", buffering=1) as file:
-        for mutation in (mutation for kind in KINDS for mutation in mutations(kind)):
-            results[mutation.id] = done.get(mutation.id) or judge(mutation)
-            if mutation.id not in done:
-                print(json.dumps([mutation.id, *results[mutation.id]]), file=file)
+        for kind in KINDS:
+            if "lean" in suite.cases()[kind]["needs"]:
+                _prove_ahead(mutation for mutation in mutations(kind) if mutation.id not in done)
+            for mutation in mutations(kind):
+                results[mutation.id] = done.get(mutation.id) or judge(mutation)
+                if mutation.id not in done:
+                    print(json.dumps([mutation.id, *results[mutation.id]]), file=file)
     print(f"{len(results):,} mutations of {len(KINDS)} reports")
     for (verdict, kind), count in sorted(Counter((v, k) for v, k, _ in results.values()).items()):
         print(f"{count:8,}  {verdict}: {kind}")

@@ -21,7 +21,10 @@ def system_errors(where: object) -> Iterator[None]:
     except OSError as error:
         advice = {
             errno.ENOENT: "Check the path.",
-            errno.ENOSPC: "Free some space, then run the same command again.",
+            **dict.fromkeys(
+                (errno.ENOSPC, errno.EDQUOT, errno.EFBIG),
+                "Free some space, then run the same command again.",
+            ),
             errno.EACCES: "Check its permissions.",
         }.get(error.errno or 0, "")
         raise codes.NOT_READABLE.refusal(

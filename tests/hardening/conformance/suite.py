@@ -3,11 +3,11 @@
 import base64
 import json
 from functools import cache
+from pathlib import Path
 
-from tests.conftest import ROOT
 from tests.hardening.forge import Report, digest
 
-FOLDER = ROOT / "tests" / "vectors" / "conformance"
+FOLDER = Path(__file__).parents[2] / "vectors" / "conformance"
 _KEY_DIGITS = 16
 
 
