@@ -132,6 +132,7 @@ class _Commentary:
 def _adapters(shard: Shard, registry: Registry) -> tuple[Lab, OutsideAgent]:
     lab, agent = schedule.adapters(shard.study, shard.arm, registry)
     if not isinstance(agent, OutsideAgent):
+        agent.player(shard.arm.options, 0)  # one that is only ever recorded refuses, and says why
         raise TypeError(f"{agent.id} is not scripted, so it must be an OutsideAgent")
     return lab, agent
 

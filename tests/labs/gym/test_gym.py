@@ -425,6 +425,9 @@ def test_a_measure_states_its_own_claims_on_a_recording(tmp_path):
         "       arms: {random: recorded, left: recorded}}\n"
         "claims:\n  gain: {sign_flip: reward, arms: [random, left]}\n"
     )
+    refused = verify("run", measure)
+    assert refused.status == 2
+    assert "verify.gym.Recorder" in refused.text
     totals = []
     for arm, policy in (("random", None), ("left", lambda: 0)):
         with recorder(tmp_path / "data" / measure.name, arm=arm, append=True) as env:
