@@ -1,5 +1,6 @@
 """One run of Lean's tools, confined: no network, and nothing of this machine to write to."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -43,6 +44,7 @@ def run(lean: Toolchain, files: Mapping[str, bytes], command: Sequence[str]) -> 
     limits = [f"ulimit -f {_OUTPUT_BYTES // 512}", f"ulimit -d {_MEMORY_BYTES // 1024}"]
     # A limit that cannot be set is already lower.
     script = "; ".join([*limits, "ulimit -c 0", 'exec "$@"'])
+    words = [os.fsdecode(word.encode()) for word in command]  # UTF-8, whatever the locale
     environment = {
         "PATH": f"{root}/bin:/usr/bin:/bin",
         "LEAN_SYSROOT": str(root),
@@ -58,7 +60,7 @@ def run(lean: Toolchain, files: Mapping[str, bytes], command: Sequence[str]) -> 
         for name, data in files.items():
             Path(folder, name).write_bytes(data)
         argv = sandboxed(
-            ["/bin/sh", "-c", script, "sh", *command],
+            ["/bin/sh", "-c", script, "sh", *words],
             read_only=[root, (Path(folder), _FOLDER)],
             writable=(),
             cwd=_FOLDER,
