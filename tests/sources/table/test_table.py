@@ -64,7 +64,12 @@ def test_every_way_of_saving_gives_the_same_cells(data):
         ("a;x\nb;1,234\n", "ambiguous-table", "t:2", "`decimal`"),
         ("a,x\nb,1\nTotal,1\n", "ambiguous-table", "t:3", "`footer`"),
         ("b,1\nc,2\n", "ambiguous-table", "t:1", "`header`"),
-        (workbook(["x"], extra='<row><c r="XFD999999"/></row>'), "limit-exceeded", "t", "cells"),
+        (
+            workbook(["x"], extra='<row><c r="XFD999999"><v/></c></row>'),
+            "limit-exceeded",
+            "t",
+            "cells",
+        ),
     ],
 )
 def test_nothing_doubtful_is_passed_over(data, code, where, reason):

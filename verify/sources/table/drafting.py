@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from verify.core import codes
 from verify.core.claims import syntax
 from verify.core.claims.expressions import label
 from verify.core.findings import Refusal, brief
@@ -31,6 +32,10 @@ _UNNAMED = re.compile(r"column_[0-9]+|index")
 
 
 def draft(files: Files, chosen: str | None) -> Draft | None:
+    if chosen and chosen.lower().endswith((".xls", ".ods", ".numbers")):
+        raise codes.NOT_RECOGNISED.refusal(
+            chosen, "This format is not read. Save it as xlsx or CSV."
+        )
     tables = [n for n in files.sizes if n.lower().endswith(_SUFFIXES) and not is_litter(n)]
     names = [chosen] if chosen else sorted(tables)
     monitors = all(name.endswith("monitor.csv") for name in names)

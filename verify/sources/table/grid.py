@@ -37,7 +37,7 @@ def read_grid(data: bytes, name: str, settings: Settings) -> Grid:
     if data.startswith(b"PK\3\4"):
         return _headed(list(enumerate(sheet_rows(data, name, settings.sheet), 1)), name, settings)
     text = decode(data, name, settings.encoding)
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith("{") or name.lower().endswith((".jsonl", ".ndjson")):
         return _json_lines(text, name)
     monitor = bool(re.match(r'#\s*\{.*"t_start"', text))
     declared = re.match(r'"?sep=(.)"?\n', text)
@@ -158,12 +158,17 @@ def _json_lines(text: str, name: str) -> Grid:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             where = f"{name}:{number}"
-            if not isinstance(record := strictjson.load(line.encode(), where), dict):
-                raise codes.MALFORMED.refusal(where, "Each line must be one JSON object.")
+            if not line.lstrip().startswith("{"):
+                raise codes.MALFORMED.refusal(
+                    where, f"Each line must be one JSON object, and {brief(line, 30)} is not."
+                )
+            record = strictjson.load(line.encode(), where)
             pairs = list(_flat(record))
             for key in repeated(key for key, _ in pairs):
                 raise codes.DUPLICATE_KEY.refusal(where, f"Two values are named {brief(key)}.")
             records[number] = dict(pairs)
+    if not records:
+        raise codes.NOTHING_TO_CHECK.refusal(name, "The table is empty.")
     keys = dict.fromkeys(key for record in records.values() for key in record)
     _require_few_cells(len(keys) * len(records), name)
     return Grid(list(records), {k: [r.get(k, "") for r in records.values()] for k in keys}, [])

@@ -32,7 +32,8 @@ def _role_texts(names: list[str], grid: Grid, file: str) -> list[str]:
         if "" in grid.columns[name]:
             line = grid.lines[grid.columns[name].index("")]
             raise codes.MALFORMED.refusal(
-                f"{file}:{line}", f"{brief(name)} is empty, and says which row this is. Fill it."
+                f"{file}:{line}",
+                f"{brief(name)} is empty, and says which row this is. Fill it, even if merged.",
             )
     if len(names) == 1:
         return grid.columns[names[0]]

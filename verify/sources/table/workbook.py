@@ -11,29 +11,77 @@ from verify.core.limits import LIMITS
 from verify.sources.table.cells import AMBIGUOUS_TABLE, Numeral, tidy
 
 _MOST_CELLS = 20_000_000
+_UNCOMPUTED = "#UNCOMPUTED!"
 
 
-def _require_small_grid(xml: bytes, name: str) -> None:
-    """The reader lays out every cell up to the furthest, however few are filled."""
-    row = column = height = width = 0
+class _Survey:
+    """One pass over a part, before the reader sees it."""
 
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, column, height, width
+    def __init__(self, xml: bytes, name: str, placeholders: bool) -> None:
+        self._xml, self._name = xml, name
+        # A library that asks for a full calculation on opening may store 0 for every formula.
+        self._not_results = ("", "0") if placeholders else ("",)
+        self._row = self._cell_row = self._column = self._height = self._width = 0
+        self._cell_start, self._cell_type, self._is_formula, self._value = 0, "", False, ""
+        self._in_value = False
+        self._uncomputed: list[tuple[int, int, int, int]] = []  # bytes from and to, row, column
+        self._parser = expat.ParserCreate()
+        self._parser.StartElementHandler = self._start
+        self._parser.EndElementHandler = self._end
+        self._parser.CharacterDataHandler = self._text
+        self._parser.Parse(xml, True)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition(":")[2]
         place = re.match(r"([A-Z]*)([0-9]*)", attributes.get("r", "").upper())
         letters, digits = place.groups() if place else ("", "")
+        self._in_value = tag == "v"
         if tag == "row":
-            row, column = int(digits or row + 1), 0
+            self._row, self._column = int(digits or self._row + 1), 0
         elif tag == "c":
             named = sum((ord(c) - 64) * 26**n for n, c in enumerate(letters[::-1][:9]))
-            column = named or column + 1
-            height, width = max(height, row, int(digits or 0)), max(width, column)
-        if height * width > _MOST_CELLS:
-            raise codes.LIMIT_EXCEEDED.refusal(name, f"A sheet spans over {_MOST_CELLS} cells.")
+            self._cell_row, self._column = int(digits or self._row), named or self._column + 1
+            self._cell_start, self._cell_type = (
+                self._parser.CurrentByteIndex,
+                attributes.get("t", ""),
+            )
+            self._is_formula, self._value = False, ""
+        elif tag in ("v", "is", "f"):
+            self._is_formula |= tag == "f"
+            # The reader lays out every cell up to the furthest that is filled.
+            self._height, self._width = (
+                max(self._height, self._row, self._cell_row),
+                max(self._width, self._column),
+            )
+            if self._height * self._width > _MOST_CELLS:
+                raise codes.LIMIT_EXCEEDED.refusal(
+                    self._name, f"A sheet spans over {_MOST_CELLS} cells."
+                )
 
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = start
-    parser.Parse(xml, True)
+    def _text(self, text: str) -> None:
+        if self._in_value:
+            self._value = (self._value + text.strip())[:2]
+
+    def _end(self, tag: str) -> None:
+        self._in_value = False
+        if tag.rpartition(":")[2] == "c" and self._is_formula:
+            if self._value in self._not_results and self._cell_type not in ("str", "inlineStr"):
+                end = self._xml.index(b">", self._parser.CurrentByteIndex) + 1
+                self._uncomputed.append((self._cell_start, end, self._cell_row, self._column))
+            self._is_formula = False
+
+    def marked(self) -> bytes:
+        """With a mark for each formula that has no result. It would be read as empty, or as 0."""
+        parts, done = [], 0
+        for start, end, row, column in self._uncomputed:
+            cell = f'<c r="{_letters(column)}{row}" t="str"><v>{_UNCOMPUTED}</v></c>'
+            parts += [self._xml[done:start], cell.encode()]
+            done = end
+        return b"".join([*parts, self._xml[done:]])
+
+
+def _letters(column: int) -> str:
+    return _letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column else ""
 
 
 def _unpacked(data: bytes, name: str) -> io.BytesIO:
@@ -44,11 +92,12 @@ def _unpacked(data: bytes, name: str) -> io.BytesIO:
         most = min(LIMITS.file_bytes, LIMITS.zip_expansion * len(data))
         if sum(part.file_size for part in parts) > most:
             raise codes.LIMIT_EXCEEDED.refusal(name, f"It unpacks to over {most} bytes.")
-        for part in parts:
+        placeholders = False
+        for part in sorted(parts, key=lambda part: not part.filename.endswith("workbook.xml")):
             with packed.open(part) as member:
                 xml = member.read(part.file_size)
-            _require_small_grid(xml, name)
-            stored.writestr(part.filename, xml)
+            placeholders |= bool(re.search(rb'<(\w+:)?calcPr[^<>]*fullCalcOnLoad="(1|true)"', xml))
+            stored.writestr(part.filename, _Survey(xml, name, placeholders).marked())
     out.seek(0)
     return out
 
@@ -81,4 +130,11 @@ def sheet_rows(data: bytes, name: str, sheet: str) -> list[list[str]]:
         raise codes.MALFORMED.refusal(
             name, f"This is not a readable workbook: {brief(str(error))}. Save it as xlsx or CSV."
         ) from None
+    for line, row in enumerate(rows, 1):
+        if _UNCOMPUTED in row:
+            raise codes.MALFORMED.refusal(
+                f"{name}:{line}",
+                f"The formula in {_letters(row.index(_UNCOMPUTED) + 1)}{line} was never "
+                "calculated. Open the file in a spreadsheet, recalculate all, and save it.",
+            )
     return [[_text(value) for value in row] for row in rows]
