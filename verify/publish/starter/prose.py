@@ -19,6 +19,7 @@ from verify.sources.table.reading import ID as TABLE
 ALPHA = "0.05"
 _MOST_IN_CHART = 40
 _MOST_IN_SENTENCE = 4
+_FEWEST_FOR_A_RATE = 5
 
 Summary = syntax.Rate | syntax.Mean
 
@@ -121,7 +122,12 @@ class Page:
 
     def _value(self, claim: Summary, record: Record) -> str:
         if isinstance(claim, syntax.Rate):
-            return _cite(record, "rate")
+            is_anecdote = record.numbers["n"].value < _FEWEST_FOR_A_RATE
+            return (
+                f"{_cite(record, 'k')}/{_cite(record, 'n')}"
+                if is_anecdote
+                else _cite(record, "rate")
+            )
         return _cite(record, "mean", "percent" if self._is_share(claim) else "")
 
     def _gap_style(self, claim: Summary) -> str:

@@ -5,13 +5,16 @@ import math
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from fractions import Fraction
+from typing import TypeVar
 
-from verify.core import codes
+from verify.core import codes, strictjson
 from verify.core.findings import brief
 from verify.core.manifest import repeated
 from verify.core.plan import Json
 from verify.sources.table.cells import tidy
 from verify.sources.table.encoding import decode
+
+T = TypeVar("T")
 
 _NUMERAL = re.compile(r"\s*[-+]?(\d{1,50}\.?\d{0,50}|\.\d{1,50})([eE][-+]?\d{1,3})?\s*", re.ASCII)
 _LARGEST = 1e100  # so that squares and sums stay within a float
@@ -42,6 +45,14 @@ def parse(text: str, where: str) -> Json:
         raise codes.MALFORMED.refusal(
             where, f"This is not whole JSON: {error}. If it was cut short, get the original again."
         ) from None
+
+
+def shaped(value: Json, kind: type[T], where: str) -> T:
+    advice = "This is not as the tool writes its files."
+    try:
+        return strictjson.shaped(value, kind, where, advice)
+    except UnicodeError:
+        raise codes.MALFORMED.refusal(where, f"A value is not valid text. {advice}") from None
 
 
 def is_nan(value: Json) -> bool:

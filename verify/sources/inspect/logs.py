@@ -2,15 +2,14 @@
 
 import re
 from hashlib import sha256
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from verify.core import codes, strictjson
+from verify.core import codes
 from verify.core.plan import Json
-from verify.sources.evaluations.values import label, load, opening
+from verify.sources.evaluations.values import label, load, opening, shaped
 
-T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, le=10**9)]
 
 _HEADER, _JOURNAL = "header.json", "_journal/start.json"
@@ -123,12 +122,8 @@ def is_log(data: bytes, name: str) -> bool:
     )
 
 
-def _shaped(value: Json, kind: type[T], where: str) -> T:
-    return strictjson.shaped(value, kind, where, "This is not as Inspect writes its logs.")
-
-
 def _sample(tree: Json, where: str) -> Sample:
-    read = _shaped(tree, _Sample, where)
+    read = shaped(tree, _Sample, where)
     asked = read.input if isinstance(read.input, str) else [m.get("content") for m in read.input]
     scores = read.scores or {}
     return Sample(
@@ -159,8 +154,8 @@ def read_log(data: bytes, file: str) -> Log:
 
 def _read_json(data: bytes, file: str) -> Log:
     tree = load(data, file)
-    header = _shaped(tree, Header, file)
-    listed = _shaped(tree.get("samples") or [], list[Json], f"{file}#samples")
+    header = shaped(tree, Header, file)
+    listed = shaped(tree.get("samples") or [], list[Json], f"{file}#samples")
     samples = [_sample(sample, f"{file}#samples[{n}]") for n, sample in enumerate(listed)]
     return Log(file, f"{file}#", header, samples, [])
 
@@ -173,7 +168,7 @@ def _read_eval(data: bytes, file: str) -> Log:
     top = next((name for name in (_HEADER, _JOURNAL) if name in archive.members), None)
     if top is None:
         raise codes.MALFORMED.refusal(file, f"It has no {_HEADER}. Get the original again.")
-    header = _shaped(load(archive.read(top), f"{file}#{top}"), Header, f"{file}#{top}")
+    header = shaped(load(archive.read(top), f"{file}#{top}"), Header, f"{file}#{top}")
     samples = [
         _sample(load(archive.read(name), f"{file}#{name}"), f"{file}#{name}")
         for name in archive.members

@@ -41,6 +41,7 @@ def as_run(log: Log, study: SourceStudy, findings: list[Finding]) -> Run | None:
     spec, samples = log.header.eval, log.samples
     details = _metadata(samples)
     details["limit"] = [sample.limit or "" for sample in samples]
+    whole = {name for name, cells in details.items() if not {None, ""} & set(cells)}
     return Run(
         file=log.file,
         task=label(spec.task) or "task",
@@ -54,7 +55,7 @@ def as_run(log: Log, study: SourceStudy, findings: list[Finding]) -> Run | None:
         questions={sample.id: sample.question for sample in samples},
         scores=scores,
         details=details,
-        clusters={name: column for name, column in _clusters(log) if column in details},
+        clusters={name: column for name, column in _clusters(log) if column in whole},
     )
 
 

@@ -2,9 +2,8 @@
 
 from msgspec import Struct, field
 
-from verify.core import strictjson
 from verify.core.plan import Json
-from verify.sources.evaluations.values import label, load
+from verify.sources.evaluations.values import label, load, shaped
 
 _NOT_FIGURES = ("alias", "name", "sample_len", "sample_count", "samples", " ")
 
@@ -66,5 +65,4 @@ def split_key(key: str) -> tuple[str, str]:
 
 
 def read_results(data: bytes, file: str) -> Results:
-    advice = "This is not as lm-evaluation-harness writes its results."
-    return strictjson.shaped(load(data, file), Results, file, advice)
+    return shaped(load(data, file), Results, file)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from verify.core import codes, strictjson
+from verify.core import codes
 from verify.core.findings import Finding, brief
 from verify.core.plan import Json
 from verify.sources.evaluations import findings
-from verify.sources.evaluations.values import label, parse
+from verify.sources.evaluations.values import label, parse, shaped
 from verify.sources.lm_eval.results import Size
 from verify.sources.table.encoding import decode
 
@@ -43,7 +43,7 @@ def read_samples(
             continue
         where = f"{file}:{number}"
         tree = parse(text, where)
-        line = strictjson.shaped(tree, _Line, where, "This is not a sample of lm-eval.")
+        line = shaped(tree, _Line, where)
         doc = label(line.doc_id)
         # Old files name no filter, and give a document once under each, in order.
         filter = line.filter or filters[met[doc] % len(filters)]
