@@ -30,8 +30,8 @@ def world(rule, k=4, s=4):
     ("suite", "laws", "fingerprint"),
     [
         ("compressible", 12, "742cfb9e7c62"),
-        ("novel", 12, "14b429282495"),
-        ("frontier", 20, "a29c1f1a35f4"),
+        ("novel", 12, "c8766a25bc6f"),
+        ("frontier", 20, "e1907d0205df"),
     ],
 )
 def test_it_finds_every_law_of_a_practice_lab_and_its_play_never_changes(suite, laws, fingerprint):

@@ -95,8 +95,11 @@ def _nested(coefficients: Array, order: Order, cell: int) -> str:
     binomials = np.array([[comb(x, n) for x in order] for n in range(k)])
     rows = coefficients.reshape(k, -1)
     alone = ~rows[:, 1:].any(axis=1)  # terms in this cell only, which one lookup holds
-    terms.append(of_cell((rows[alone, :1] * binomials[alone]).sum(axis=0), cell))
+    terms.append(of_cell((rows[alone, :1] * binomials[alone]).sum(axis=0) % k, cell))
     for n in np.flatnonzero(~alone).tolist():
         inner = _nested(coefficients[n], order, cell + 1)
-        terms.append(f"{of_cell(binomials[n], cell)}*({inner})" if n else inner)
+        if n:  # early remainders leave the kernel fewer values to follow
+            inner = f"({inner}) % {k}" if "+" in inner else inner
+            inner = f"{of_cell(binomials[n], cell)}*({inner}) % {k}"
+        terms.append(inner)
     return " + ".join(filter(None, terms))
