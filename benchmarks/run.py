@@ -1,6 +1,7 @@
 """Runs each piece of work beside its yardstick. docs/performance.md gives the method."""
 
 import argparse
+import compileall
 import os
 import platform
 import shutil
@@ -125,10 +126,9 @@ def main() -> None:
     if unknown := set(options.pairs) - PAIRS.keys():
         parser.error(f"there is no pair {min(unknown)}")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    # An installed package has its bytecode, even where Python is told to write none.
+    compileall.compile_dir(FOLDER.parent / "verify", quiet=1)
     with tempfile.TemporaryDirectory(prefix="verify-benchmark-") as scratch:
-        # An installed package has its bytecode, whatever this shell says.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
         for name in options.pairs or PAIRS:
             print(f"\n{name} (load average {os.getloadavg()[0]:.1f})", flush=True)
             PAIRS[name](Path(scratch), options)

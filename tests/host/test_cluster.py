@@ -7,13 +7,15 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 
-from tests.builders import assert_finding
+from tests.builders import assert_finding, checker, dice_report
 from tests.commands import verify
 from tests.conftest import ROOT
 from verify import api
+from verify.core.evidence import MemoryFiles
 from verify.core.findings import Refusal
 from verify.host.checking import Checker
 from verify.host.cluster import DaskExecutor
@@ -94,11 +96,11 @@ def cluster(scheduler):
         time.sleep(0.05)
 
 
-def run(root, checker):
+def run(root, using):
     measure = root / "measures" / "2026-01-02-maze"
     measure.mkdir(parents=True)
     (measure / "measure.yml").write_text(MEASURE)
-    return api.run(measure, checker=checker), root / "data" / measure.name
+    return api.run(measure, checker=using), root / "data" / measure.name
 
 
 def episodes(report):
@@ -135,14 +137,17 @@ def test_a_run_outlives_a_worker_and_gives_the_same_files(cluster, tmp_path):
         list(executor.map(os._exit, [1]))
 
 
-def test_a_worker_with_other_code_is_refused(cluster, tmp_path):
+@pytest.mark.parametrize(
+    ("file", "reason"),
+    [("labs/dragon/maze.py", "has other code (verify)"), ("__init__.py", "not this one")],
+)
+def test_a_worker_with_other_code_is_refused(cluster, tmp_path, file, reason):
     other = shutil.copytree(ROOT / "verify", tmp_path / "other" / "verify")
-    with (other / "labs" / "dragon" / "maze.py").open("a") as rules:
-        rules.write("WALLS = 19\n")
+    (other / file).write_text("raise ImportError('not this one')")
     cluster.workers(1, PYTHONPATH=str(other.parent))
-    _, report = run(tmp_path, Checker())
-    checked = Checker(executor=DaskExecutor(cluster.address)).check(report)
-    assert_finding(checked, "incomplete", "cluster-differs", reason="has other code (verify)")
+    files = MemoryFiles(dice_report().files)
+    checked = replace(checker(), executor=DaskExecutor(cluster.address)).check_files(files)
+    assert_finding(checked, "incomplete", "cluster-differs", reason=reason)
 
 
 def test_a_scheduler_that_does_not_answer():

@@ -38,7 +38,7 @@ def _other_code(worker: str, detail: str) -> Refusal:
 
 def _perform(wanted: dict[str, str], parcel: bytes) -> Any:
     """Every task checks its worker, since one may join at any time."""
-    import cloudpickle
+    import cloudpickle  # type: ignore[import-untyped]
 
     if differences := _differences(wanted):
         return differences, None
@@ -68,15 +68,17 @@ class DaskExecutor:
     @contextmanager
     def _client(self) -> Iterator[Any]:
         try:
-            import distributed
+            from distributed import Client
+            from distributed.comm.core import CommClosedError
         except ImportError:
             raise CLUSTER_UNAVAILABLE.refusal(
                 "",
                 'Dask is not installed. Run `pip install ".[dask]"` in a clone of '
                 f"verified-measures, {_ALONE}",
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we say what went wrong
-        connect: Any = distributed.Client
+        for name in ("distributed", "distributed.client"):  # a finding says what went wrong
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        connect: Any = Client
         try:
             client = connect(self._address, timeout=self._patience, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -86,6 +88,8 @@ class DaskExecutor:
             ) from None
         try:
             yield client
+        except CommClosedError as error:
+            raise self._lost(error) from None
         finally:
             client.close()
 
@@ -106,9 +110,14 @@ class DaskExecutor:
         )
 
     def _require_same_code(self, client: Any, wanted: dict[str, str]) -> None:
-        """Before any task, and in a way that needs none of our code on the scheduler."""
+        """Before any task. The scheduler runs none, but it must be able to read them."""
+        try:
+            client.run_on_scheduler(_differences, wanted)
+        except (ImportError, AttributeError) as error:
+            raise _other_code("The scheduler", str(error)[:200]) from None
         for worker, found in client.run(_differences, wanted, on_error="return").items():
-            if isinstance(found, ImportError | AttributeError):
+            # Dask wraps a failed import in a bare Exception. An OSError is a worker that has left.
+            if isinstance(found, Exception) and not isinstance(found, OSError):
                 raise _other_code(f"The worker {worker}", str(found)[:200])
             if isinstance(found, list) and found:
                 raise _other_code(f"The worker {worker}", ", ".join(found))

@@ -123,20 +123,21 @@ class _Shard(Struct):
 def _column(cells: Sequence[Cell]) -> _Column:
     if isinstance(cells, array):
         return _Column(cells.typecode, cells.tolist())
-    return _Column("", [c.as_integer_ratio() if type(c) is Fraction else c for c in cells])  # type: ignore[misc]
+    return _Column("", [c.as_integer_ratio() if isinstance(c, Fraction) else c for c in cells])
 
 
 def _cells(column: _Column) -> Sequence[Cell]:
     if column.typecode:
         return array(column.typecode, cast(list[int], column.cells))
-    return [Fraction(*c) if type(c) is tuple else c for c in column.cells]  # type: ignore[misc]
+    return [Fraction(*c) if isinstance(c, tuple) else c for c in column.cells]
 
 
 def _unpacked(data: bytes) -> Reading:
     fields = structs.asdict(shard := msgspec.json.decode(data, type=_Shard))
     obligations = fields.pop("obligations")
     fields["columns"] = {name: _cells(column) for name, column in shard.columns.items()}
-    return Reading([Rows(**fields | {"lines": array("I", shard.lines)})], obligations)
+    fields["lines"] = array("I", shard.lines)
+    return Reading([Rows(**fields)], obligations)
 
 
 def _packed(reading: Reading) -> bytes | None:

@@ -4,7 +4,6 @@ Of a game's record, a seeker reads only what its observation would show.
 """
 
 from collections.abc import Sequence
-from itertools import repeat
 
 import numpy as np
 
@@ -235,4 +234,4 @@ def play(name: str, options: Options, trials: Sequence[Trial]) -> list[Played]:
     letters = np.empty(len(trials) * (options["budget"] + 1), np.uint8)
     used = run(_play, games, players, letters, np.empty(SCRATCH, np.uint8))
     actions = letters[:used].tobytes().decode().split()
-    return list(map(Played, repeat("ok"), actions, results(options, games)))
+    return [Played("ok", *pair) for pair in zip(actions, results(options, games), strict=True)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
@@ -24,7 +24,7 @@ _SEAL = "sha256"
 
 def part(function: Function) -> Function:
     """Lets compiled code call a function. It allocates nothing, so it counts no references."""
-    return cast(Function, register_jitable(_nrt=False)(function))  # type: ignore[no-untyped-call]
+    return register_jitable(_nrt=False)(function)
 
 
 def _digest(root: Path, paths: list[Path]) -> str:
