@@ -57,6 +57,14 @@ def test_it_finds_laws_outside_the_suites(own):
     assert played(worlds=[own]).result.outcome["mechanisms_found"] == 1
 
 
+def test_it_gives_up_on_a_short_law_outside_its_forms():
+    entries = (0, 3, 1, 2, 2, 0, 1, 3, 0, 2, 1)
+    own = world(lambda a, b, c, d, e: entries[(a + 3 * b + 4 * c + 9 * d + 5 * e) % 11])
+    outcome = played(worlds=[own]).result.outcome
+    assert (outcome["score_v2"], outcome["proposals"]) == (0, 0)
+    assert outcome["cell_updates"] < 200
+
+
 def test_a_table_too_long_for_a_law_is_proposed_as_a_mechanism():
     outcome = played(worlds=[world(lambda a, b, c: a * c % 3, k=3, s=2)]).result.outcome
     assert (outcome["mechanisms_found"], outcome["score_v2"], outcome["refused"]) == (1, 1, 0)
