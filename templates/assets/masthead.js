@@ -26,11 +26,12 @@ async function load() {
   if (!response.ok) response = await fetch(new URL("search.json", home)); // Zensical's
   const { docs, items } = await response.json();
   const pages = new Map();
-  return (docs ?? items).map(({ location, title, text }) => {
+  const own = (docs ?? items).filter(({ location }) => !["", "archive/"].includes(location)); // those repeat summaries
+  return own.map(({ location, title, text }) => {
     const [heading, body, [path]] = [plain(title), plain(text), location.split("#")];
     if (!pages.has(path)) pages.set(path, heading);
     const name = [...new Set([pages.get(path), heading])].join(" › ");
-    return { location, name, body, inHeading: fold(heading), inBody: fold(body) };
+    return { location, name, body, inHeading: fold(name), inBody: fold(body) };
   });
 }
 

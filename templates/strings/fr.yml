@@ -175,7 +175,7 @@ player:
     treasure: Trésor
     dragon: Dragon
     wall: Mur trouvé
-    hidden: Mur ignoré
+    hidden: Mur inconnu
     remembered: Mur en mémoire
     maybe_treasure: Le trésor peut être ici
     maybe_dragon: Le dragon peut être ici

@@ -1,6 +1,14 @@
-"""A small site of one measure, over a table, with every kind of chart."""
+"""Small sites: one measure over a table, with every kind of chart, and one with labs beside it."""
 
+import threading
+from contextlib import contextmanager
+from functools import cache, partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+from verify import api
 from verify.cli.main import run
+from verify.host.checking import Checker
+from verify.publish import build_site
 
 ID = "2026-01-02-trial"
 HOSTILE = "<img src=x onerror=alert()>*{{a}}*"
@@ -65,3 +73,107 @@ def make_site(root):
     write_pages(root)
     assert run(["run", str(folder)]) == 0
     return root
+
+
+MAZE, RULES = "2026-01-01-maze", "2025-12-31-rules"
+LABS = {
+    MAZE: (
+        """\
+plan:
+  lab: dragon.v1
+  arms: {forgets: SBR, remembers: {agent: SBR, lab_options: {memory: true}}, none: none}
+  seeds: [{from: 0, count: 7}, 9007199254740993]
+  games: 2
+  shard_size: 5
+claims:
+  wins: {rate: won, by: [arm, game]}
+  bumps: {sum: bumps, by: arm}
+  lift: {sign_flip: "contacts / 3 - if(won, 1, 0)", where: game > 0, arms: [none, remembers]}
+  mixed: {sign_flip: turns, plus: [forgets, remembers], minus: [none], alternative: two-sided}
+  early: {rate: picked_up, where: "arm in ['none'] and not game == 1", by: died, confidence: 0.9}
+  verdict: {decision: {some: bumps.none > 0, many: bumps.none > 9000}}
+""",
+        """\
+---
+title: The maze of {{ plain("1980") }}
+summary: Memory shifts it by {{ lift.mean | signed }}.
+result: negative
+labels: {remembers: Mémoire, none: No layer}
+---
+
+{{ chart(bumps, kind="bars") }}
+
+## On {{ plan.seeds.count }} seeds
+
+{{ quote("42%", source="Smith, p. 7") }} {{ lift.p | stated }}, {{ lift.p | exact }}, WORD.
+
+{{ table(wins, across="game", columns=["k", "rate"]) }}
+
+{{ table(wins, across="arm", columns=["k"]) }}
+
+{{ chart(wins, kind="lines") }}
+""",
+    ),
+    RULES: (
+        """\
+plan: {lab: elementary.v1, arms: [solver], seeds: [110, 170, 184]}
+claims:
+  keeps: {sum: number_conserved, by: seed}
+""",
+        """\
+---
+title: Rules
+summary: Rules {{ groups(keeps, nonzero=true) }} keep their number.
+---
+
+{{ spacetime("episodes/0000.jsonl:3", kind="conservation") }}
+
+{{ statement(keeps["110"]) }}
+""",
+    ),
+}
+
+
+class Agreeable:
+    """Stands in for the kernel, which has its own tests. These certificates are the solver's."""
+
+    def prove(self, obligations):
+        return [None] * len(obligations)
+
+
+CHECKER = Checker(prover=Agreeable())
+
+
+def whole_site(tmp_path_factory):
+    """Three measures, built once for all the tests that only read them."""
+    return _whole_site(tmp_path_factory.getbasetemp() / "whole")
+
+
+@cache
+def _whole_site(root):
+    make_site(root)
+    for name, (measure, page) in LABS.items():
+        folder = root / "measures" / name
+        folder.mkdir()
+        (folder / "measure.yml").write_text(measure)
+        for code, word in (("en", "hedgehogs"), ("fr", "hérissons")):
+            text = page.replace("WORD", word) + "\n## Caveats {#limits}\n\nA test.\n"
+            (folder / f"{code}.md").write_text(text, "utf-8")
+        assert api.run(folder, checker=CHECKER).verdict == "verified"
+    build_site(root, CHECKER)
+    return root
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *details):
+        pass
+
+
+@contextmanager
+def serving(folder, handler=Quiet):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()

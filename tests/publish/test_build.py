@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 import subprocess
 import sys
@@ -6,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.publish.sites import HOSTILE, ID, make_site, write_pages
+from verify import api
 from verify.core.findings import Refusal
 from verify.host.checking import Checker
 from verify.publish import build_site
@@ -123,3 +126,43 @@ def test_a_figure_in_a_label_needs_a_mark(root, label, code):
     page.write_text(page.read_text().replace("New,", f"'{label}',"))
     found = examine(load_settings(root), Checker()).findings
     assert [(f.code, f.where) for f in found] == [(code, f"measures/{ID}/en.md:4")]
+
+
+def test_a_site_may_have_one_language_of_its_own_and_its_own_templates(root):
+    with (root / "mkdocs.yml").open("w") as file:
+        file.write("site_name: Versuche\nsite_url: https://example.org/sub\ndocs_dir: site_src\n")
+        file.write("copyright: © 2026\nplugins: [{verified-measures: {languages: [de]}}]\n")
+    (root / "measures" / ID / "en.md").rename(root / "measures" / ID / "de.md")
+    (root / "templates/strings").mkdir(parents=True)
+    (root / "templates/strings/de.yml").write_text(
+        "to: bis\nfields: {rate: Anteil}\nlevels: {recomputed: {name: nachgerechnet}}\n"
+    )
+    (root / "templates/archive.md").write_text("# Unser Archiv\n")
+    build_site(root, Checker())
+    assert not (root / "site/en").exists()
+    assert "Unser Archiv</h1>" in (root / "site/de/archive/index.html").read_text()
+    page = (root / f"site/de/{ID}/index.html").read_text()
+    for words in (">75,0\u00a0%</a>", "</a> bis <a", ">Anteil<", ">nachgerechnet<", "Check it"):
+        assert words in page
+    assert "vm-switch" not in page
+    dataset = json.loads(re.search(r'ld\+json">(.*?)</script>', page)[1])
+    assert dataset["distribution"]["contentUrl"] == f"https://example.org/sub/reports/{ID}.zip"
+    assert api.check(root / f"site/de/{ID}/index.html").verdict == "verified"
+
+
+def test_a_broken_template_names_its_line(root):
+    (root / "templates").mkdir()
+    (root / "templates/archive.md").write_text("# Archive\n{% if %}\n")
+    with pytest.raises(Refusal, match=r"templates/archive\.md:2.*invalid-site"):
+        build_site(root, Checker())
+
+
+def test_the_staged_pages_build_with_zensical(root, tmp_path):
+    staged = build_site(root, Checker(), tmp_path / "staged", markdown_only=True).folder
+    line = [sys.executable, "-m", "zensical", "build"]
+    done = subprocess.run(line, cwd=staged / "fr", capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    site = shutil.copytree(staged / "shared", tmp_path / "site")
+    shutil.copytree(staged / "fr/site", site / "fr")
+    checked = api.check(site / f"fr/{ID}/index.html")
+    assert checked.verdict == "verified", checked.findings

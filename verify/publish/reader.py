@@ -13,12 +13,13 @@ from verify.publish.wording import declared
 
 
 def _an_episode(entry: Entry, page: Page) -> Block | None:
-    """The first of the last arm: a rule, so that nobody picks a flattering one."""
+    """The first of the first study's last arm: a rule, so that nobody picks a flattering one."""
     scope = page.scope
     firsts = [shard for shard in player.labyrinth_shards(entry.verified) if shard.start == 0]
     if not firsts or player.SCRIPT in scope.scripts:
         return None
-    block = player.episode(scope, f"{firsts[-1].file}:1")
+    chosen = [shard for shard in firsts if shard.study is firsts[0].study][-1]
+    block = player.episode(scope, f"{chosen.file}:1")
     heading = f"## {as_text(scope.language.strings['player']['title'])} {{#episode}}"
     return block._replace(html=Markup(f"{heading}\n\n{block.html}"))
 

@@ -1,18 +1,24 @@
 """What a build generates, made again from the report and held against the page."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, cast
 
 from verify.core.findings import Refusal, brief
 from verify.core.numbers import Number, Record
 from verify.core.statements import statement
+from verify.core.verified import VerifiedReport
+from verify.measure import Measure
 from verify.publish import codes
 from verify.publish.audit.document import Element, parse, tidy
 from verify.publish.catalogue import Branch, difference
 from verify.publish.formatting import Style, unit_of
 from verify.publish.functions import groups
+from verify.publish.gate import Entry
 from verify.publish.grid import JOINT
+from verify.publish.pages import Page
 from verify.publish.player import episode
+from verify.publish.protocol import protocol_section
 from verify.publish.scope import Scope
 from verify.publish.spacetime import Drawable, picture
 from verify.publish.templating import as_text
@@ -52,8 +58,8 @@ def _traits(link: Element) -> dict[str, str]:
 class Generated:
     """Each method raises a `Refusal` unless the element is what the report gives."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, scope: Scope, verified: VerifiedReport) -> None:
+        self.scope, self.verified = scope, verified
         self.branches = {branch.name: branch for branch in _branches(scope.root)}
         self.shown: dict[Element, Shown] = {}
         self._numbers: dict[str, tuple[Number, Record | None]] = {
@@ -78,6 +84,9 @@ class Generated:
         due = _traits(parse(self.scope.show(number, record, style)).elements[0])
         for trait, value in _traits(link).items():
             _same(f"The {trait} of {name}", value, due[trait])
+        is_exploratory = bool(record and record.claim.name in self.verified.standing.exploratory)
+        if is_exploratory and number.name in self.branches and not link.has("[data-exploratory]"):
+            raise edited(f"{name} is outside the registration, and has lost the mark that says so.")
         self.shown[link] = Shown(number, style)
 
     def groups(self, span: Element) -> None:
@@ -144,6 +153,23 @@ class Generated:
                     for names in (keys, *map(self._keys, above)):
                         _require_under(shown.number, names)
                     self._heading(heads[column], shown.number)
+
+    def protocol_table(self, table: Element) -> None:
+        def substance(within: Element) -> list[list[list[str]]]:
+            return [
+                [
+                    [part.get("data-number") or part.text for part in cell.find("code", "a")]
+                    for cell in row.elements
+                ]
+                for row in within.find("tr")
+            ]
+
+        # The section draws on the report alone, and a published page comes without its measure.
+        entry = Entry(cast(Measure, None), self.verified, {})
+        made = protocol_section(entry, Page(replace(self.scope, cited={})))
+        due = parse(made.html if made else "").find("table")
+        if substance(table) not in map(substance, due):
+            raise edited("A table of decisions, predictions or corrections is not the report's.")
 
     def _keys(self, head: Element) -> list[str]:
         if not head.has(_KEY):

@@ -53,7 +53,7 @@ class _Audit:
             raise core_codes.MALFORMED.refusal("", f"{brief(code)} is no language.") from None
         root, certificates = catalogue(verified), Certificates(verified)
         self.scope = Scope("", language, templates, "", root, certificates, self.wording.labels)
-        self.generated = Generated(self.scope)
+        self.generated = Generated(self.scope, verified)
         self.findings: list[Finding] = []
         self.settled: set[Element] = set()  # their text was compared, and is not searched
         self.blocks: list[tuple[Element, list[str]]] = [(page, [])]
@@ -82,6 +82,7 @@ class _Audit:
         self._each(self._level_of_quotation, "[data-level]")
         for table in self._each(generated.table, ".vm-data"):
             self.settled.update(table.find("[data-key]"))
+        self._each(generated.protocol_table, ".vm-own")
         self._each(generated.chart, "[data-chart]")
         self._each(generated.statement, "[data-certificate]")
         self._each(generated.diagram, "[data-diagram]")

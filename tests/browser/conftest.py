@@ -1,0 +1,52 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.publish.sites import serving, whole_site
+
+PATIENCE = 120_000  # ms: on a busy machine, Plotly alone can take half a minute
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return whole_site(tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def site(root):
+    """Served under a sub-path."""
+    with serving(root) as address:
+        yield f"{address}site/"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := os.environ.get("VERIFY_CHROMIUM") or shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(site, browser):
+    """Opens a page. A console error, or a request to another host, fails the test."""
+    pages, trouble = [], []
+
+    def opened(path, width=1280, height=800, **settings):
+        page = browser.new_page(viewport={"width": width, "height": height}, **settings)
+        pages.append(page)
+        page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: trouble.append(dialog.message))
+        page.on("request", lambda asked: asked.url.startswith(site) or trouble.append(asked.url))
+        page.set_default_timeout(PATIENCE)
+        page.goto(site + path, wait_until="domcontentloaded")
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert trouble == []
