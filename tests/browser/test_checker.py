@@ -1,5 +1,6 @@
 """The second implementation, against the vectors, against Python, and against forgeries."""
 
+import base64
 import io
 import json
 import random
@@ -11,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.builders import Built
+from tests.hardening.conformance import suite
 from tests.publish.sites import CHECKER, ID, MAZE, RULES
 from verify import stats
 from verify.publish.templating import files_under
@@ -136,8 +138,24 @@ def zipped(files):
     return buffer.getvalue()
 
 
+def checked_zips(each, zips):
+    function = "(text) => check(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)))"
+    return each(function, [base64.b64encode(data).decode() for data in zips])
+
+
 def checked(each, files):
-    return each("(bytes) => check(Uint8Array.from(bytes))", [list(zipped(files))])[0]
+    return checked_zips(each, [zipped(files)])[0]
+
+
+def test_no_honest_report_of_the_conformance_suite_is_faulted(each):
+    honest = {
+        id: suite.blobs()[case["zip"]] if "zip" in case else zipped(suite.report(id).files)
+        for id, case in suite.cases().items()
+        if case["verdict"] == "verified"
+    }
+    results = dict(zip(honest, checked_zips(each, honest.values()), strict=True))
+    assert {id: r for id, r in results.items() if r["faults"] or "stopped" in r} == {}
+    assert results["dragon"]["done"]["replayed"] == 6
 
 
 def in_episode(**changes):

@@ -2,6 +2,9 @@
 import { Beyond, Rational, mean, sum } from "./rational.js";
 import { signFlip, wilson } from "./stats.js";
 
+const DEFAULTS = {
+  stated: {}, by: [], unit: ["unit"], confidence: "0.95", between: "arm", plus: [], minus: [], alternative: "greater",
+};
 const of = Rational.of;
 const isText = (value) => typeof value === "string";
 
@@ -66,7 +69,7 @@ const units = (claim, rows) => (claim.unit.length ? [...grouped(rows, claim.unit
 const values = (claim, rows) => rows.map((row) => number(evaluate(claim.of, row)));
 
 function difference(claim, rows) {
-  if (!claim.plus?.length) return mean(values(claim, rows));
+  if (!claim.plus.length) return mean(values(claim, rows));
   const arms = grouped(rows, [claim.between]);
   const side = (names) => mean(names.map((name) => mean(values(claim, arms.get(JSON.stringify([name])) ?? []))));
   return side(claim.plus).minus(side(claim.minus));
@@ -80,7 +83,7 @@ const OPERATORS = new Map(Object.entries({
     return interval(all.filter(truth).length, all.length, claim, { k: sum(all), n: of(all.length) });
   },
   "sign_flip.v1"(claim, rows) {
-    const sides = [...(claim.plus ?? []), ...(claim.minus ?? [])];
+    const sides = [...claim.plus, ...claim.minus];
     const used = rows.filter((row) => !sides.length || sides.includes(String(cell(row, claim.between))));
     const all = units(claim, used).map((unit) => difference(claim, unit));
     const count = (sign) => of(all.filter((x) => x.compare(of(0)) === sign).length);
@@ -105,7 +108,7 @@ function holds(stated, computed, field) {
   if (stated.rule === "at_least") return gap.plus(slack).n >= 0n;
   if (stated.rule === "at_most") return gap.minus(slack).n <= 0n;
   if (field === "p" && !said.n) return false;
-  const room = stated.rule === "about" ? said.abs().times(of(stated.within)) : unit.over(of(2));
+  const room = stated.rule === "about" ? said.abs().times(of(stated.within ?? "0.05")) : unit.over(of(2));
   return gap.abs().compare(room.plus(slack)) <= 0;
 }
 
@@ -123,7 +126,8 @@ function fromCounts(claim, stated) {
 }
 
 // `rows` has the replayed rows of each study that was replayed whole.
-export function checkClaim(claim, rows, result) {
+export function checkClaim(written, rows, result) {
+  const claim = { ...DEFAULTS, ...written };
   const stated = new Map(Object.entries(claim.stated).map(([key, value]) => [JSON.stringify(pathOf(key)), { key, value }]));
   const replayed = OPERATORS.has(claim.op) && claim.studies.every((name) => rows.has(name));
   let groups = [];

@@ -6,6 +6,7 @@ import { Unreadable, canonical, isLitter, sha256, strictJson, text, unzip } from
 const MOST_EPISODES = 1e6;
 const MOST_FAULTS = 20;
 const KEYS = ["format", "date", "plan", "claims", "provenance", "files"];
+const STUDY_DEFAULTS = { repetitions: 1, games: 1, shard_size: 1000 };
 const STOPS_SHORT = ["malformed", "illegal", "late", "oversized", "flooded", "crashed"];
 const STATUSES = ["ok", ...STOPS_SHORT, "interrupted", "abandoned", "disqualified"];
 
@@ -78,7 +79,7 @@ function parsed(body) {
 }
 
 function* sequences(study) {
-  for (const { from, count, stage } of study.seeds) {
+  for (const { from, count, stage = 1 } of study.seeds) {
     for (let i = 0; i < count; i++) {
       for (let repetition = 0; repetition < study.repetitions; repetition++) {
         yield { seed: BigInt(from) + BigInt(i), repetition, stage };
@@ -148,12 +149,13 @@ async function checkReport(files, result) {
   for (const [key, value] of Object.entries(report)) {
     if (!KEYS.includes(key) && value !== null) result.skip(key === "protocol" ? "protocol" : "unknown", `report.json: ${key}`);
   }
-  const labs = report.plan.studies.filter((study) => study.kind === "lab.v1");
+  const studies = report.plan.studies.map((study) => ({ ...STUDY_DEFAULTS, ...study }));
+  const labs = studies.filter((study) => study.kind === "lab.v1");
   if (labs.reduce((total, study) => total + plannedIn(study), 0) > MOST_EPISODES) throw new Unreadable("too_large");
   await checkFiles(report, files, result);
   const episodes = await readEpisodes(report, files, result);
   const [rows, shards] = [new Map(), { count: 0 }];
-  for (const study of report.plan.studies) {
+  for (const study of studies) {
     if (!labs.includes(study)) {
       result.skip(study.kind !== "source.v1" ? "unknown" : study.source === "sealed.v1" ? "sealed" : "sources", study.name);
       continue;
