@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from verify.campaign import overwriting
 from verify.campaign.provenance import provenance, today
-from verify.campaign.stating import cited_contents, with_every_value, write_report
+from verify.campaign.stating import cited_contents, proving_once, with_every_value, write_report
 from verify.core import codes
 from verify.core.evidence import entry_for
 from verify.core.findings import Refusal
@@ -32,6 +32,7 @@ def restate(measure: Measure, checker: Checker) -> Checked:
 
     A correction with no report yet starts from the evidence of the one that it corrects.
     """
+    checker = proving_once(checker)
     out = origin = measure.report_folder
     if not (out / MANIFEST).is_file():
         if CORRECTED not in measure.files:

@@ -13,7 +13,7 @@ from verify.campaign.provenance import provenance, today
 from verify.campaign.recording import record
 from verify.campaign.sealed import run_sealed, unsealed
 from verify.campaign.sealing import listing
-from verify.campaign.stating import with_every_value, write_report
+from verify.campaign.stating import proving_once, with_every_value, write_report
 from verify.core import schedule
 from verify.core.claims.syntax import Claim
 from verify.core.findings import Refusal
@@ -44,6 +44,7 @@ class Order:
 
 def run_plan(order: Order, out: Path, checker: Checker, *, replace: bool = False) -> Checked:
     """Writes the report whatever its claims come to, so that no evidence is lost, and checks it."""
+    checker = proving_once(checker)
     whole, gates = _reviewed(order, checker)
     with locked(out), system_errors(out):
         if replaced := overwriting.irreplaceable(out, checker.registry, order.own_sources):

@@ -17,8 +17,8 @@ from verify.host.lean.proofs import Offer, offer
 
 _BATCH = 400  # Lean's memory grows with a file
 _WORTH_A_PROCESS = 10
-_START_SECONDS, _SECONDS_EACH = 60, 1
-_RETRY_SECONDS = 300  # in all, so that no report holds a check for ever
+_START_SECONDS, _SECONDS_EACH = 120, 5  # of the wall clock, so with room for a busy machine
+_RETRY_SECONDS = 600  # in all, so that no report holds a check for ever
 _FAILURES = {
     certificates.Conservation: "the flux does not balance the density on every word",
     certificates.Counterexample: "a step leaves the total on this ring as it was",
