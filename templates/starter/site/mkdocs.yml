@@ -7,3 +7,4 @@ theme:
 plugins:
   - verified-measures:
       languages: %languages%
+      names: %names%

@@ -6,7 +6,10 @@ summary_pair: On $metric, $first gets $a and $second gets $b. The paired differe
 summary_one: On $metric, the result is $value.
 summary_groups: This page gives $metric for each group, computed again from the files.
 summary_other: This page gives results that were computed again from their files.
+summary_errors: This leaves out rows with no value, such as errors.
 data: Data
+model_is: The model is $label.
+task_is: The task is $label.
 one_file: The numbers come from $file.
 several_files: The numbers come from several files, among them $file.
 kept: The report keeps the data unchanged, and you can download it below.

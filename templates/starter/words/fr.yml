@@ -5,7 +5,10 @@ summary_pair: Sur $metric, $first obtient $a et $second obtient $b. L'écart app
 summary_one: Sur $metric, le résultat est de $value.
 summary_groups: Cette page donne $metric pour chaque groupe, après un nouveau calcul à partir des fichiers.
 summary_other: Cette page donne des résultats recalculés à partir de leurs fichiers.
+summary_errors: Ce résultat écarte les lignes sans valeur, comme les erreurs.
 data: Données
+model_is: Le modèle évalué est $label.
+task_is: La tâche est $label.
 one_file: Les nombres proviennent de $file.
 several_files: Les nombres proviennent de plusieurs fichiers, dont $file.
 kept: Le rapport conserve les données telles quelles ; vous pouvez le télécharger plus bas.

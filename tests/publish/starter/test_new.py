@@ -99,6 +99,7 @@ def test_every_kind_of_file_gives_a_measure_that_builds(site, tmp_path):
         assert list(measure.plan.studies) == gathered.studies
     passes_the_gate()
     assert "`mockllm/beta` minus `mockllm/alpha`" in page(site, "logs")
+    assert "The model is `mock/alpha`." in page(site, "groups")
     assert "do not settle" in page(site, "logs")
     assert "not corrected" in page(site, "models")
     assert "such as errors, are left out" in page(site, "mixed")

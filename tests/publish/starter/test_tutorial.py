@@ -3,11 +3,11 @@
 import os
 import random
 import re
+import shlex
 import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
+from tests.commands import verify
 from tests.conftest import ROOT
 from tests.publish.starter.built import text_of
 
@@ -39,26 +39,31 @@ def generated():
     return "".join(["item_id,model_id,score,epoch\n", *rows]).encode(), [*totals, f"p = {p:.4f}"]
 
 
-def test_from_an_empty_folder_to_a_published_comparison(tmp_path):
+def follow(script):
+    """`verify` runs in this process, which spares eight start-ups. The rest goes to bash."""
+    for part in re.split(r"(?m)^((?:verify|cd) .*)\n", script):
+        if part.startswith("verify "):
+            ran = verify(*shlex.split(part)[1:])
+            assert ran.status == 0, f"{part}\n{ran.text}"
+        elif part.startswith("cd "):
+            os.chdir(part.removeprefix("cd "))
+        else:
+            subprocess.run(["bash", "-euc", part], check=True)
+
+
+def test_from_an_empty_folder_to_a_published_comparison(tmp_path, monkeypatch):
     real = ROOT.parent / "shared" / "real" / "tables" / "evalconfidence-gpqa" / TABLE
     data, figures = (
         (real.read_bytes(), ["669/990", "611/990", "p = 0.0395"]) if real.exists() else generated()
     )
     (tmp_path / TABLE).write_bytes(data)
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")} | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        **{
-            f"GIT_{who}_{what}": "a@example.org"
-            for who in ("AUTHOR", "COMMITTER")
-            for what in ("NAME", "EMAIL")
-        },
-    }
-    script = "".join(re.findall(r"(?ms)^```sh\n(.*?)^```$", TUTORIAL))
-    done = subprocess.run(
-        ["bash", "-euc", script], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for name in ("AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"):
+        monkeypatch.setenv(f"GIT_{name}", "a@example.org")
+    follow("".join(re.findall(r"(?ms)^```sh\n(.*?)^```$", TUTORIAL)))
 
     root = tmp_path / "my-results"
     for figure in figures:
@@ -69,7 +74,7 @@ def test_from_an_empty_folder_to_a_published_comparison(tmp_path):
         assert words in quoted
     assert quoted in text_of(tmp_path / "preview", "en", "exercise")
     assert "environ 150 à 225 fois moins" in text_of(tmp_path / "preview", "fr", "exercise")
-    tracked = subprocess.check_output(["git", "ls-files"], cwd=root, env=environment, text=True)
+    tracked = subprocess.check_output(["git", "ls-files"], cwd=root, text=True)
     assert {name.partition("/")[0] for name in tracked.split()} == {
         ".gitattributes", ".github", ".gitignore", "data", "ledger.jsonl", "measures",
         "mkdocs.yml", "site_src",

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from verify.core import codes
 from verify.core.claims.syntax import Call, Constant, Holds, Ref
-from verify.core.evidence import MemoryFiles, entry_for
+from verify.core.evidence import MemoryFiles, Subfolder, entry_for
 from verify.core.findings import Refusal, brief
 from verify.core.manifest import write_manifest
 from verify.core.numbers import Record
 from verify.core.plan import Plan
 from verify.core.report import MANIFEST, Report
 from verify.host.checking import Checker
+from verify.host.registry import REGISTRY
 from verify.measure.items import INVALID_MEASURE
 from verify.publish.codes import INVALID_SITE
 from verify.publish.settings import CONFIG, load_settings
@@ -24,6 +25,7 @@ from verify.publish.starter.gathering import Gathered, gather, unique
 from verify.publish.starter.measure_file import folder_of, measure_file
 from verify.publish.starter.writing import TO_FINISH, Run, Started
 from verify.sources.evaluations.findings import NOT_RECOMPUTED
+from verify.sources.evaluations.source import Harness
 
 _WAYS_ON = {
     codes.MISSING_VALUE.name: "Add `--errors zero` or `--errors exclude` to `verify new`.",
@@ -58,9 +60,10 @@ def draft_measure(
     records = _records(gathered, checker or Checker())
     studies, claims = gathered.studies, [*gathered.claims, *_guards(gathered, records)]
 
+    about = _about(gathered)
     texts = {"measure.yml": measure_file(slug, studies, claims)}
     for language in languages:
-        page = prose.Page(writing.written_in(language), studies, records)
+        page = prose.Page(writing.written_in(language), studies, records, about)
         texts[f"{language.code}.md"] = page.text(slug)
     files = {
         folder_of(study, studies) + name: gathered.contents[study.folder + name]
@@ -94,6 +97,16 @@ def _records(gathered: Gathered, checker: Checker) -> Sequence[Record]:
         ways = [way for code, way in _WAYS_ON.items() if any(f.code == code for f in found)]
         raise Refusal(*found, TO_FINISH.at("", " ".join(["Nothing was written.", *ways])))
     return checked.records
+
+
+def _about(gathered: Gathered) -> dict[str, str]:
+    """The model and the task of an evaluation, which no table names when there is only one."""
+    study, *others = gathered.studies
+    if others or not isinstance(source := REGISTRY.source(study.source), Harness):
+        return {}
+    runs = source.runs(study, Subfolder(MemoryFiles(gathered.contents), study.folder), [])
+    found = {"model": {run.model for run in runs}, "task": {run.task for run in runs}}
+    return {column: labels.pop() for column, labels in found.items() if len(labels) == 1}
 
 
 def _guards(gathered: Gathered, records: Sequence[Record]) -> Iterator[Holds]:

@@ -44,7 +44,8 @@ def _name(claim: syntax.Claim) -> str:
 
 
 def _confidence(claim: syntax.Claim) -> str:
-    return f"{{{{ {reference(('plan', 'claims', *claim.name.split('.'), 'confidence'))} }}}}"
+    path = ("plan", "claims", *claim.name.split("."), "confidence")
+    return f"{{{{ {reference(path)} | percent(0) }}}}"
 
 
 def _p(record: Record) -> str:
@@ -64,8 +65,14 @@ def _wrapped(sentences: Sequence[str]) -> str:
 
 class Page:
     def __init__(
-        self, language: str, studies: Sequence[SourceStudy], records: Sequence[Record]
+        self,
+        language: str,
+        studies: Sequence[SourceStudy],
+        records: Sequence[Record],
+        about: dict[str, str],
     ) -> None:
+        """`about` has the model and the task, where all the rows share one."""
+        self._about = about
         self._words = yaml.safe_load((STARTER / "words" / f"{language}.yml").read_bytes())
         self._studies = {study.name: study for study in studies}
         self._records: dict[str, list[Record]] = {}
@@ -84,7 +91,7 @@ class Page:
         name = f'{{{{ plain("{slug}") }}}}' if any(c.isnumeric() for c in slug) else slug
         title = self._say("title_comparison" if compares else "title_results", slug=name)
         front = ["---", f"title: {flow(title)}", "summary: >-"]
-        front.append(textwrap.indent(_wrapped([self._summary()]), "  "))
+        front.append(textwrap.indent(_wrapped([self._summary(), *self._caveat()]), "  "))
         if any("task" in getattr(claim, "by", ()) for claim in self._claims):
             front += ["labels:", f"  task: {self._say('task')}"]
         blocks = ["\n".join([*front, "---"]), *self._chart()]
@@ -171,6 +178,12 @@ class Page:
             return self._say("summary_groups", metric=metric)
         return self._say("summary_one", metric=metric, value=self._value(claim, records[0]))
 
+    def _caveat(self) -> Iterator[str]:
+        for claim in self._summaries[:1]:
+            excludes = self._studies[claim.studies[0]].errors == "exclude"
+            if excludes and self._any("errored", self._records[claim.name]):
+                yield self._say("summary_errors")
+
     def _chart(self) -> Iterator[str]:
         for claim in self._summaries[:1]:
             if len(self._records[claim.name]) <= _MOST_IN_CHART:
@@ -180,6 +193,8 @@ class Page:
         return any(field in r.numbers and r.numbers[field].value for r in records)
 
     def _data(self) -> Iterator[str]:
+        for column, label in self._about.items():
+            yield self._say(f"{column}_is", label=mention(label))
         files = [file for study in self._studies.values() for file in study.files]
         yield self._say("several_files" if files[1:] else "one_file", file=mention(files[0]))
         yield self._say("kept")

@@ -38,7 +38,7 @@ def init_site(
             "", f"{brief(verify_git)} is not a git URL. Write https://HOST/OWNER/NAME.git@COMMIT."
         )
     verify_git = verify_git or origin.installed_from()
-    files = _files(spoken, name or spoken[0].strings["site_name"], verify_git)
+    files = _files(spoken, name, verify_git)
     # A build replaces site/, and takes every folder of measures/ and data/ for its own.
     needed = [*(file for file in files if file not in _GIT_FILES), "site", "measures", "data"]
     if taken := [root / file for file in needed if _is_taken(root / file)]:
@@ -76,9 +76,13 @@ def _text(name: str) -> str:
     return (STARTER / name).read_text("utf-8")
 
 
-def _files(languages: Sequence[Language], name: str, verify_git: str | None) -> dict[str, str]:
+def _files(
+    languages: Sequence[Language], name: str | None, verify_git: str | None
+) -> dict[str, str]:
+    names = {language.code: name or language.strings["site_name"] for language in languages}
     values = {
-        "name": flow(name),
+        "name": flow(names[languages[0].code]),
+        "names": flow(names),
         "languages": flow([language.code for language in languages]),
         "verify_git": flow(verify_git) if verify_git else "${{ vars.VERIFY_GIT }}",
     }

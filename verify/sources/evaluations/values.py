@@ -26,8 +26,16 @@ def opening(data: bytes) -> str:
     return data[:4096].decode("utf-16" if wide else "utf-8-sig", "ignore").lstrip()
 
 
+def text_of(data: bytes, where: str) -> str:
+    """The tools write UTF-8, which is quick to read. A shell or an editor may have changed that."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return decode(data, where)
+
+
 def load(data: bytes, where: str) -> Json:
-    return parse(decode(data, where), where)
+    return parse(text_of(data, where), where)
 
 
 def parse(text: str, where: str) -> Json:

@@ -11,9 +11,8 @@ from verify.core import codes
 from verify.core.findings import Finding, brief
 from verify.core.plan import Json
 from verify.sources.evaluations import findings
-from verify.sources.evaluations.values import label, parse, shaped
+from verify.sources.evaluations.values import label, parse, shaped, text_of
 from verify.sources.lm_eval.results import Size
-from verify.sources.table.encoding import decode
 
 
 class _Line(Struct):
@@ -38,7 +37,7 @@ def read_samples(
 ) -> list[Sample]:
     samples: list[Sample] = []
     met: Counter[str] = Counter()
-    for number, text in enumerate(decode(data, file).split("\n"), 1):
+    for number, text in enumerate(text_of(data, file).split("\n"), 1):
         if not text.strip():
             continue
         where = f"{file}:{number}"
