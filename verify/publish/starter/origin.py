@@ -8,7 +8,7 @@ from pathlib import Path
 from verify.host.git import git
 
 _PACKAGE = Path(__file__).parents[2]
-_URL = re.compile(r"(https|ssh|file)://[\w.~%:@/+-]+", re.ASCII)
+_URL = re.compile(r"(https|ssh)://[\w.~%:@/+-]+", re.ASCII)
 
 
 def is_git_url(text: str) -> bool:
