@@ -103,6 +103,18 @@ def test_it_sees_neither_the_lab_s_code_nor_an_earlier_lab(play, tmp_path, confi
         assert (lab.status, lab.notes["transcript"]) == ("ok", "False False\nFalse\n")
 
 
+@pytest.mark.parametrize(("folder", "home"), [("bin", "."), ("shims", "versions/3.12")])
+def test_a_copy_of_the_lab_beside_the_program_is_hidden(play, tmp_path, confined, folder, home):
+    packages = tmp_path / "tool" / home / "lib/python3.12/site-packages"
+    for name in ("verify", "other"):
+        (packages / name).mkdir(parents=True)
+        (packages / name / "code").write_text(name)
+    (agent := tmp_path / "tool" / folder / "agent").parent.mkdir()
+    agent.write_text(f"#!/bin/sh\ncat {packages}/*/code\n")
+    agent.chmod(0o755)
+    assert play(str(agent)).notes["transcript"] == "other"
+
+
 def test_where_bubblewrap_does_not_work_the_report_says_so(play, monkeypatch):
     monkeypatch.setattr(launch, "bubblewrap", lambda: None)
     assert play(shell="true").notes["sandbox"] == "none"

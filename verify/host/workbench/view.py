@@ -22,6 +22,8 @@ PYTHON = Path(sys.executable).resolve()  # runs `./lab`
 
 _SYSTEM = tuple(Path(name) for name in ("/", "/usr", "/usr/local", "/etc", "/nix", "/gnu"))
 _LIBRARIES = (Path("/usr/lib"), Path("/usr/local/lib"))
+# Where `verify` may be installed: under `lib`, a prefix, or a manager's versions and environments.
+_COPIES = tuple(f"{start}python*/*-packages/verify" for start in ("", "lib/", "*/*/lib/"))
 _INSTALLED = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg")
 # A folder with one of these holds a report, a run under way, a plan or sealed seeds.
 _TELLING = {MANIFEST, "studies.json", "measure.yml", SECRET}
@@ -62,11 +64,7 @@ def view_of(command: str, reads: Iterable[str]) -> View:
     hidden = [
         PACKAGE,
         *(path for path in around if path not in (*_SYSTEM, *lent)),
-        *(
-            copy
-            for path in (*tools, *_LIBRARIES)
-            for copy in path.glob("python*/*-packages/verify")
-        ),
+        *(copy for path in (*tools, *_LIBRARIES) for form in _COPIES for copy in path.glob(form)),
         *(secret for path in asked for secret in _secrets_under(path)),
     ]
     argv = [str(program), *(str(named.get(word, word)) for word in words)]
