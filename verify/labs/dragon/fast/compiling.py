@@ -45,7 +45,7 @@ def _through(folder: Path, function: Callable[..., Any], signature: Any) -> Any:
         folder.mkdir()
     config: Any = numba.config
     # With no other locator, Numba cannot fall back on a folder in the checkout.
-    before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    before = config.CACHE_DIR, getattr(config, "CACHE_LOCATOR_CLASSES", "")
     config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), "UserProvidedCacheLocator"
     try:
         ready = numba.njit(cache=True, nogil=True)(function)
