@@ -1,36 +1,38 @@
 # Needs only Python 3.11 or later, and make. Everything else is installed on first use.
 PYTHON ?= python3
 BIN := .venv/bin
-PINS := $(sort $(wildcard requirements/*.txt))
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements/pins.txt
 
-.PHONY: site test lint serve browser docs clean
+.PHONY: site serve test lint docs clean
 
-site: .venv/installed
+site: .venv/runtime
 	$(BIN)/verify build
 
-serve: .venv/installed
+serve: .venv/runtime
 	$(BIN)/verify serve
 
-test: lint browser
+test: lint
+	$(BIN)/python -m tests.provision browser
 	$(BIN)/python -m tests.provision lean
-	$(BIN)/pytest -n auto --dist loadgroup
+	$(BIN)/pytest -n auto --dist loadfile --cov
 
-lint: .venv/installed
+lint: .venv/development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-browser: .venv/installed
-	$(BIN)/python -m tests.provision browser
-
-docs: .venv/installed
+docs: .venv/development
 	$(BIN)/python -m tests.generated_docs
 
-.venv/installed: pyproject.toml $(PINS)
+.venv/runtime: pyproject.toml requirements/pins.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS:%=-r %) -e .
+	$(INSTALL) -e .
+	touch $@
+
+.venv/development: .venv/runtime requirements/development.txt
+	$(INSTALL) -r requirements/development.txt -e '.[dask,gymnasium]'
 	touch $@
 
 clean:
-	rm -rf site dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+	rm -rf site dist .coverage .mypy_cache .pytest_cache .ruff_cache .import_linter_cache

@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace as _replace
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from verify.core import codes
 from verify.core.findings import Finding, Refusal, Verdict
@@ -25,6 +26,8 @@ from verify.host.opening import Foreign, is_page_or_address, open_path
 
 if TYPE_CHECKING:
     from verify.measure import Measure
+    from verify.publish import Built
+    from verify.publish.starter import Started
 
 __all__ = [
     "Checked",
@@ -35,8 +38,11 @@ __all__ = [
     "Refusal",
     "Trust",
     "Verdict",
+    "build",
     "check",
+    "draft_measure",
     "import_files",
+    "init_site",
     "record",
     "register",
     "restate",
@@ -186,6 +192,58 @@ def import_files(
     order = Order(foreign.plan, foreign.claims, foreign.contents)
     checked = run_plan(order, Path(out), checker or Checker(), replace=replace)
     return _replace(checked, findings=(*checked.findings, *foreign.notices))
+
+
+def build(
+    root: StrPath = ".", *, out: StrPath | None = None, checker: Checker | None = None
+) -> "Built":
+    """Checks every report and page under `root`, with no cache, then replaces its site."""
+    from verify.publish import build_site
+
+    return build_site(Path(root), checker or Checker(), None if out is None else Path(out))
+
+
+def init_site(
+    root: StrPath,
+    *,
+    languages: Sequence[str] = ("fr", "en"),
+    name: str | None = None,
+    verify_git: str | None = None,
+    checker: Checker | None = None,
+) -> "Started":
+    """Starts a site, with an example measure. `verify_git` is where its workflow installs from."""
+    from verify.publish import starter
+
+    return starter.init_site(
+        Path(root),
+        partial(run, checker=checker),
+        languages=languages,
+        name=name,
+        verify_git=verify_git,
+    )
+
+
+def draft_measure(
+    slug: str,
+    paths: Sequence[StrPath],
+    *,
+    root: StrPath = ".",
+    errors: Literal["zero", "exclude"] | None = None,
+    unchecked: Sequence[str] = (),
+    checker: Checker | None = None,
+) -> "Started":
+    """Drafts a measure from other tools' files, with its claims, its pages and its report."""
+    from verify.publish import starter
+
+    return starter.draft_measure(
+        Path(root),
+        slug,
+        [Path(path) for path in paths],
+        partial(run, checker=checker),
+        errors=errors,
+        unchecked=unchecked,
+        checker=checker,
+    )
 
 
 def seal(folder: StrPath) -> str:

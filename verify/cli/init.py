@@ -34,14 +34,12 @@ def command(
     ] = None,
 ) -> None:
     """Start a site, with an example measure and a GitHub workflow. Nothing is overwritten."""
-    from verify.publish.starter import init_site
-
-    started = init_site(
+    started = api.init_site(
         folder,
-        lambda measure: api.run(measure, checker=common.checker()),
         languages=languages.replace(",", " ").split(),
         name=name,
         verify_git=verify_git,
+        checker=common.checker(),
     )
     conclude_start(
         started,

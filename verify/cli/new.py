@@ -28,18 +28,13 @@ def command(
     ] = None,
 ) -> None:
     """Draft a measure from other tools' files, with its claims, its pages and its report."""
-    from verify.publish.starter import draft_measure
-
     if errors not in (None, "zero", "exclude"):
         raise typer.BadParameter("--errors is zero or exclude.")
-    using = common.checker()
-    started = draft_measure(
-        Path(),
+    started = api.draft_measure(
         slug,
         [*first, *(more or ())],
-        lambda measure: api.run(measure, checker=using),
         errors=errors,  # type: ignore[arg-type]
         unchecked=unchecked or (),
-        checker=using,
+        checker=common.checker(),
     )
     conclude_start(started, "Make its pages your own, then `verify serve` or `verify build`.")
