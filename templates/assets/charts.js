@@ -73,7 +73,7 @@ function traces(rows, make, narrow = false) {
       width: 4,
     };
     return {
-      name: narrow ? wrap(name, 22) : text(name),
+      name: narrow ? wrap(name, 26) : text(name),
       hovertext: own.map((row) => row.hover),
       hoverinfo: "text",
       marker: { color, size: 10, symbol: SYMBOLS[i % SYMBOLS.length] },
@@ -97,7 +97,7 @@ function markerLine(chart, along, unit) {
 function sideways(chart, bars) {
   const names = [...new Set(chart.rows.map((row) => row.name))];
   const data = traces(chart.rows, (rows, errors) => ({
-    ...(bars ? { type: "bar", orientation: "h" } : { mode: "markers", orientation: "h" }),
+    ...(bars ? { type: "bar", orientation: "h" } : { mode: "markers", orientation: "h", cliponaxis: false }),
     x: rows.map((row) => row.y),
     y: rows.map((row) => names.indexOf(row.name)),
     ...(bars && !errors.visible && { text: rows.map((row) => row.shown), textposition: "outside", cliponaxis: false }),
@@ -158,6 +158,8 @@ function plane(chart, mode) {
     text: own.map((row) => text(row.name)), textposition: "top center", cliponaxis: false,
   }), chart.narrow);
   const xaxis = axis(chart.x, chart.unitX, { type: numeric ? "linear" : "category", zeroline: false });
+  const places = [...new Set(rows.map(x))];
+  if (mode === "lines+markers" && places.length <= 12 && places.every(Number.isInteger)) xaxis.tickvals = places;
   return [data, { xaxis, yaxis: axis(chart.y, chart.unitY, { rangemode: "tozero" }) }];
 }
 

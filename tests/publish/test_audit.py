@@ -114,8 +114,10 @@ def test_an_edit_is_refuted(saved, measure, pattern, replacement, reason):
         ("</html>", "</html>99%", "'99%'"),
         ("A gain", '<img alt="99%">', "'99%'"),
         ("A gain", "<!-->99%<!-- -->", "ambiguous markup"),
-        ("A gain", "<script>alert()</script>", "<script>"),
-        ("A gain", '<span style="display:none"></span>', "a style"),
+        ("A gain", "<script>alert()</script>", "'script'"),
+        ('"old">Old', '"old">O<i hidden>ld</i>', "[hidden]"),
+        ("A gain", '<b data-mark="plain"><iframe></iframe></b>', "'iframe'"),
+        ("A gain", '<span style="display:none"></span>', "[style]"),
         ("A gain", "\u202e", "reverse a figure"),
     ],
 )  # fmt: skip

@@ -20,7 +20,7 @@ from verify.publish.wording import Wording, shipped_templates
 _SLOT = "\U000f0000"  # a number that was compared
 _NUMBERS = ("[data-number]", "[data-value]", "[data-group]", ".vm-n")
 _NEVER = (DOUBTFUL, "base", "bdo", "embed", "iframe", "object", "plaintext", "textarea", "xmp")
-_NOT_IN_CONTENT = ("script", "style", "link", "canvas", "math")
+_TRICKS = ("script", "style", "link", "canvas", "math", "[style]", "[hidden]")  # in the content
 _SPOKEN = ("alt", "title", "aria-label", "placeholder", "value", "label")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CAPTIONS = ("th", "caption", "figcaption")
@@ -90,6 +90,7 @@ class _Audit:
         self._each(self._identity, ".vm-check")
         self.settled.update(self._each(self._credit, ".vm-credit"))
         self._own_words()
+        self._foreign_markup()
         self._read(self.page)
         self._search()
         if not cited:
@@ -135,15 +136,22 @@ class _Audit:
             listed = "; ".join(pairs[:_MOST_LISTED]) + "; and more" * (len(pairs) > _MOST_LISTED)
             self._note(codes.PAGE_UNCHECKED, self.page, f"In its own words, it writes {listed}.")
 
-    def _read(self, element: Element, in_content: bool = False, in_code: bool = False) -> None:
+    def _foreign_markup(self) -> None:
+        found = [(element, element.tag) for element in self.page.find(*_NEVER)]
+        for element in (e for box in self.page.find(".md-content") for e in box.find(*_TRICKS)):
+            tricks = set(filter(element.has, _TRICKS))
+            if element.has(".vm-browser") or element.has("[data-wording]"):
+                tricks.discard("[hidden]")
+            if re.fullmatch(r"text-align: ?\w+;?", element.get("style")):  # a Markdown column
+                tricks.discard("[style]")
+            found += [(element, trick) for trick in sorted(tricks)]
+        for element, what in found:
+            message = f"No build writes {brief(what)} here, and it can change the figures shown."
+            self._note(codes.FIGURE_ADDED, element, message)
+
+    def _read(self, element: Element, in_code: bool = False) -> None:
         """Gathers the text that a reader meets, block by block."""
         tag = element.tag
-        in_content |= element.has(".md-content")
-        styled = not re.fullmatch(r"(text-align: ?\w+;?)?", element.get("style"))
-        if tag in _NEVER or (in_content and (tag in _NOT_IN_CONTENT or styled)):
-            what = f"a style on <{tag}>" if styled else tag if tag == DOUBTFUL else f"<{tag}>"
-            message = f"No build writes {what} here, and it can show unchecked figures."
-            self._note(codes.FIGURE_ADDED, element, message)
         self.echoes += [(element, element.get(name)) for name in _SPOKEN if element.get(name)]
         if tag == "meta" and element.get("name") == "description":
             self.echoes.append((element, element.get("content")))
@@ -156,9 +164,10 @@ class _Audit:
             self.blocks[-1][1].append(_SLOT if element in self.generated.shown else " _ ")
             return
         if element.has("[data-mark]") or (tag == "code" and _BARE_FIGURE.fullmatch(element.text)):
-            if any(figures_in(element.text, self.scope.language)):
-                how = "code" if tag == "code" else "marked as quoted or as plain text"
-                self._note(codes.MARKED_FIGURE, element, f"{brief(element.text)} is {how}.")
+            if figures := [found.text for found in figures_in(element.text, self.scope.language)]:
+                how = "as quoted or plain" if element.has("[data-mark]") else "as code"
+                listed = ", ".join(dict.fromkeys(figures))[:500]
+                self._note(codes.MARKED_FIGURE, element, f"Marked {how}, and unchecked: {listed}.")
             self.blocks[-1][1].append(" _ ")
             return
         if tag not in INLINE_TAGS:
@@ -166,7 +175,7 @@ class _Audit:
         in_code |= tag in ("code", "pre")
         for child in element.children:
             if isinstance(child, Element):
-                self._read(child, in_content, in_code)
+                self._read(child, in_code)
             elif not in_code:
                 self.blocks[-1][1].append(child)
         if tag not in INLINE_TAGS:
