@@ -41,3 +41,11 @@ claims:
   gain.told: {sign_flip: laws_found, study: harnesses, arms: [told, alone]}
   gain.trained: {sign_flip: laws_found, study: harnesses, arms: [trained, alone]}
   holm: {holm: [gain]}
+
+  # What the words of the pages depend on.
+  all_but_the_particles:
+    holds: "family.hopping == 0 and laws.textbook.min == planted.max * 3 / 4"
+  textbook_gains: {holds: 'holm.gain.textbook.p < 0.05 and spent.textbook.max < spent["de-bruijn"].min'}
+  lessons_not_established:
+    holds: "gain.trained.mean > 0 and gain.trained.losses == 0 and holm.gain.trained.p > 0.05"
+  instruction_not_shown_to_help: {holds: "holm.gain.told.p > 0.05"}

@@ -33,3 +33,9 @@ claims:
     where: {game: 1}
     arms: [library, exact-fit]
   holm: {holm: [gain]}
+
+  # What the words of the pages depend on.
+  fit_finds_all: {holds: 'found_total["exact-fit"] == hidden_total'}
+  fit_wastes_no_proposal:
+    holds: 'proposals.ample["exact-fit"].mean == found.ample["exact-fit"].mean'
+  both_gain: {holds: "max(holm.gain.fit.p, holm.gain.library.p) < 0.05"}

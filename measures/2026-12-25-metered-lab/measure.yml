@@ -31,3 +31,9 @@ claims:
 
   gain: {sign_flip: structures_found, study: hidden, arms: [de-bruijn, experimenter]}
   thrift: {value: 'spent.hidden.experimenter.mean / spent.hidden["de-bruijn"].mean'}
+
+  # What the words of the pages depend on.
+  de_bruijn_finds_all:
+    holds: 'share.hidden["de-bruijn"].min == 1 and share.given["de-bruijn"].min == 1'
+  given_is_free: {holds: 'spent.given["de-bruijn"].max == 0'}
+  checks_find_fewer: {holds: "gain.p < 0.05 and thrift > 1"}
