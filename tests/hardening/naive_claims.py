@@ -8,6 +8,7 @@ import statistics
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
+from graphlib import TopologicalSorter
 from itertools import combinations, product
 
 from scipy.special import ndtr, ndtri, stdtrit
@@ -126,8 +127,8 @@ def _comparison(claim, rows):
     arms = {name: _units(claim, among([name])) for name in plus + minus}
     differences = [
         mean(arms[name][key] for name in plus) - mean(arms[name][key] for name in minus)
-        for key in arms[plus[0]]
-    ]
+        for key in (arms[plus[0]] if plus else ())
+    ] or list(_units(claim, rows).values())
     means = [mean(signed) for signed in product(*((d, -d) for d in differences))]
     if claim["op"] == "sign_flip_null.v1":
         bins, top, figures = claim.get("bins", 41), max(means), {}
@@ -225,10 +226,22 @@ def _holds(stated, value):
     return {"about": near, "at_least": value >= target, "at_most": value <= target}[stated["rule"]]
 
 
+def _in_order(claims):
+    """Each after those whose numbers it uses."""
+    named = {claim["name"]: claim for claim in claims}
+    uses = {
+        name: re.findall(r'"path": \["(\w+)', json.dumps(claim))
+        for name, claim in named.items()
+        if not {"studies", "report"} & claim.keys()
+    }
+    order = TopologicalSorter(dict.fromkeys(named, ()) | uses).static_order()
+    return [named[name] for name in order if name in named]
+
+
 def evaluate(claims, rows, cited):
     """Every number by its path. Raises where a stated value does not hold."""
     known = {}
-    for claim in sorted(claims, key=lambda claim: "studies" not in claim):
+    for claim in _in_order(claims):
         if "studies" in claim:
             chosen = [row for study in claim["studies"] for row in rows[study]]
             chosen = [r for r in chosen if not claim.get("where") or _over_row(claim["where"], r)]

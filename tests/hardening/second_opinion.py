@@ -126,7 +126,7 @@ def _cell(text):
     try:
         return Fraction(text)
     except ValueError:
-        return text or None
+        return {"True": True, "False": False, "": None}.get(text, text)
 
 
 def _table(report, study):
@@ -134,7 +134,8 @@ def _table(report, study):
     header, *cells = (row for row in report.tree(f"sources/{study['name']}/{file}") if any(row))
     blank = 0 if study.get("errors") == "zero" else None
     for number, row in enumerate(cells):
-        values = dict(zip(header, map(_cell, row), strict=True))
+        assert not any(row[len(header) :]), "a cell under no heading"
+        values = dict(zip(header, map(_cell, row[: len(header)]), strict=True))
         gaps = {name: blank for name, value in values.items() if value is None}
         labels = {"arm": "", "unit": number, "repetition": 0, "status": "ok"}
         yield labels | values | gaps | {"gaps": set(gaps)}

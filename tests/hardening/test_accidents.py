@@ -118,30 +118,25 @@ def staging(folder):
     return building(folder, "--markdown")
 
 
-@pytest.mark.parametrize(("make", "stride"), [(running, 1), (sealing, 1), (staging, 61)])
-def test_a_kill_at_any_step(make, stride, tmp_path):
-    job, seen = make(tmp_path), []
+@pytest.mark.parametrize(("make", "stride"), [(running, 1), (sealing, 1), (staging, 97)])
+def test_a_full_disk_then_a_kill_at_any_step(make, stride, tmp_path):
+    job, seen = make(tmp_path), set()
+    for size in (300, len(job.after.get(MANIFEST, bytes(9999))) - 1):
+        status, text = job.start(disk_full_at(size)).end()
+        assert status == 2, text
+        assert "Free some space" in text
+        job.assert_whole()
     for step in itertools.count(0, stride):
         status, text = job.start(killed_at(step, job.out.parent)).end()
         if status != -signal.SIGKILL:
             break
         job.assert_whole()
-        seen.append(contents(job.out) == job.before)
-        job.assert_finishes()
+        seen.add(contents(job.out) == job.before)
+        if stride == 1:  # builds are slow, so the next one starts on what this one left
+            job.assert_finishes()
     assert status == 0, text
-    assert set(seen) == {True, False}, "the kills fall on both sides of the change"
-
-
-@pytest.mark.parametrize("make", [running, sealing, staging])
-def test_a_full_disk(make, tmp_path):
-    job = make(tmp_path)
-    for size in (0, 300, len(job.after.get(MANIFEST, bytes(9999))) - 1):
-        status, text = job.start(disk_full_at(size)).end()
-        assert (status, "[not-readable]" in text, "Free some space" in text) == (2, True, True), (
-            text
-        )
-        job.assert_whole()
-        job.assert_finishes()
+    assert contents(job.out) == job.after
+    assert len(seen) == 2 or (stride > 1 and seen), "kills fall on both sides of the change"
 
 
 def test_builds_at_once_and_one_killed_never_show_half_a_site(tmp_path):

@@ -35,9 +35,6 @@ def turkish(tmp_path):
     return {"LOCPATH": str(tmp_path), "LC_ALL": name, "PYTHONUTF8": "0"}
 
 
-pytestmark = pytest.mark.xdist_group("alike")
-
-
 def test_in_ascii_on_the_far_side_of_the_date_line(usual):
     plain = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     assert said(**plain, TZ="LINT-14", PYTHONHASHSEED="1") == usual

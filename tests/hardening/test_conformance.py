@@ -9,7 +9,6 @@ from tests.hardening.remembering import CHECKER
 from verify.core.claims.syntax import Claim
 from verify.host.registry import REGISTRY
 
-pytestmark = pytest.mark.xdist_group("hardening")  # one process asks the kernel
 CASES = suite.cases()
 
 

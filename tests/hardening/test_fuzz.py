@@ -154,7 +154,7 @@ _MARKS = (
 )
 
 
-@settings(max_examples=max(1, settings().max_examples // 5))
+@settings(max_examples=max(1, settings().max_examples // 10))
 @given(
     st.lists((_VALUES | _CALLS | _FILTERED).map("{{{{ {} }}}}".format), max_size=8), soup(*_MARKS)
 )

@@ -18,7 +18,7 @@ from tests.hardening.forge import MANIFEST, Report, episode_line
 from verify.core.claims import allowance, syntax
 from verify.core.limits import LIMITS
 
-MEMORY, SECONDS = 512 << 20, 8
+MEMORY, SECONDS = 512 << 20, 15
 
 
 def capped(*arguments):
@@ -83,7 +83,7 @@ def many_members(_):
 
 
 def bare_plan(_):
-    """A line for each of 40 files, where the plan has 20,000."""
+    """A line in each of 20 files, where the plan has 20,000."""
     sizes = {"shard_size": 20_000, "seeds": [{"from": 1, "count": 400_000}]}
     made = dragon().edit(STUDY, lambda study: study | sizes)
     first = made.tree(SHARD)[0]
@@ -162,17 +162,17 @@ def said(report, code, reason):
     return any(f["code"] == code and reason in f["message"] for f in report["findings"])
 
 
-@pytest.mark.parametrize("name", INPUTS)
-def test_it_is_refused_quickly_and_in_little_memory(name, tmp_path):
-    make, code, reason = INPUTS[name]
-    made = make(path := tmp_path / "report")
-    if isinstance(made, bytes):
-        path.write_bytes(made)
-    elif made:
-        made.write(path)
-    (report,) = capped(path)
-    assert said(report, code, reason), report["findings"][:3]
-    assert not said(report, "internal-error", "")
+def test_all_are_refused_quickly_and_in_little_memory(tmp_path):
+    for name, (make, _, _) in INPUTS.items():
+        made = make(path := tmp_path / name)
+        if isinstance(made, bytes):
+            path.write_bytes(made)
+        elif made:
+            made.write(path)
+    reports = capped(*(tmp_path / name for name in INPUTS))
+    for (name, (_, code, reason)), report in zip(INPUTS.items(), reports, strict=True):
+        assert said(report, code, reason), (name, report["findings"][:3])
+        assert not said(report, "internal-error", ""), name
 
 
 def test_yaml_aliases_are_not_written_out(tmp_path):

@@ -6,8 +6,6 @@ from tests.hardening import mutations
 from tests.hardening.conformance import suite
 from tests.hardening.second_opinion import objection
 
-pytestmark = pytest.mark.xdist_group("hardening")
-
 
 def needs_no_new_proof(mutation):
     """Each start of Lean takes a second. The conformance suite holds false certificates."""

@@ -13,7 +13,8 @@ class Limits:
     total_bytes: int = 64 * 1024 * _MIB
     line_bytes: int = 16 * _MIB
     files: int = 100_000
-    zip_expansion: int = 200
+    report_expansion: int = 200  # deflate itself stops near 1,000
+    zip_expansion: int = 1_000  # other tools' archives: a log may repeat itself a great deal
     nesting: int = 64
     digits: int = 1_000
     exponent: int = 20_000

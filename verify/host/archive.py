@@ -41,10 +41,10 @@ class ZipFiles:
         self._members = _less_enclosing_folder(_members(self._zip))
         self.sizes = {name: self._members[name].file_size for name in sorted(self._members)}
         within_limits(self.sizes)
-        if sum(self.sizes.values()) > _SMALL + packed * LIMITS.zip_expansion:
+        if sum(self.sizes.values()) > _SMALL + packed * LIMITS.report_expansion:
             raise codes.LIMIT_EXCEEDED.refusal(
                 "",
-                f"The zip expands over {LIMITS.zip_expansion} times. If you trust it, unpack it "
+                f"The zip expands over {LIMITS.report_expansion} times. If you trust it, unpack it "
                 "and check the folder.",
             )
 

@@ -148,7 +148,8 @@ def imported(fill):
 
 def by_a_stranger(made, agent="command.v1", **options):
     """The same play, said to be an outside player's: it can then only be replayed."""
-    settled = REGISTRY.agent("dragon.v1", agent).settle(options or {"command": "./never-started"})
+    lab = made.tree()["plan"]["studies"][0]["lab"]
+    settled = REGISTRY.agent(lab, agent).settle(options or {"command": "./never-started"})
     arm = {"agent": agent, "options": settled}
     return made.edit("plan/studies/0/arms/guest", lambda old: old | arm)
 
