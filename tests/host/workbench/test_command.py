@@ -197,3 +197,11 @@ def test_what_cannot_play_is_refused_before_any_episode(
     assert (ran.status, ran.has(code), reason in ran.out) == (2, True, True), ran.text
     assert "sk-123456" not in ran.text
     assert not (tmp_path / "out").exists()
+
+
+def test_lessons_from_an_evaluated_seed_are_refuted(tmp_path):
+    ran = verify(
+        "run", "automata", "--command", "true", "--episodes", 3, "--out", tmp_path / "out",
+        "--agent-option", 'lessons={"text": "Try sums.", "seeds": [2]}', "--json",
+    )  # fmt: skip
+    assert (ran.status, ran.has("lessons-from-evaluated-seed")) == (1, True), ran.text

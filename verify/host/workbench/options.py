@@ -2,6 +2,9 @@
 
 import re
 import shlex
+from contextlib import suppress
+
+import msgspec
 
 from verify.core.plan import Json
 from verify.host.settings import Reader, one_of, text, whole
@@ -37,12 +40,15 @@ def _list_of(pattern: str, expected: str) -> Reader:
 
 def _lessons(value: Json) -> Json:
     """The lab judges their seeds."""
+    if isinstance(value, str):  # from the command line
+        with suppress(ValueError, RecursionError):
+            value = msgspec.json.decode(value)
     keys = set(value) if isinstance(value, dict) else None
     if value == {} or (
         keys and keys - {"suite"} == {"text", "seeds"} and type(value["text"]) is str
     ):
         return value
-    raise ValueError("a text and its training seeds, such as {text: Try sums, seeds: [1, 2, 3]}")
+    raise ValueError('a text and its training seeds, such as {"text": "Try sums", "seeds": [1]}')
 
 
 Table = dict[str, tuple[Json, Reader]]
