@@ -174,6 +174,8 @@ def test_budgets_and_experiments_are_named():
         ({"suite": "novel", "worlds": [TRAFFIC]}, "Give both"),
         ({"worlds": "worlds.json"}, "A plan holds no path"),
         ({"worlds": "[{"}, "not JSON"),
+        ({"worlds": "// mine\n[{}]"}, "not JSON"),
+        ({"worlds": [TRAFFIC | {"k": 2.5}]}, "World 1's k is 2.5"),
         ({"worlds": [{"k": 2}]}, "World 1 needs k, s and table"),
         ({"worlds": [TRAFFIC | {"k": 6, "s": 4}]}, "7776 neighbourhoods"),
         ({"worlds": [TRAFFIC | {"table": "0001"}]}, "World 1: `table` has 4 states"),

@@ -28,7 +28,7 @@ def invalid(problem: str) -> Refusal:
 
 
 def whole(name: str, value: Json, least: int, most: int) -> int:
-    text = str(value) if isinstance(value, str | int) else ""
+    text = str(value).removesuffix(".0") if isinstance(value, str | int | float) else ""
     if not re.fullmatch("[0-9]{1,20}", text) or not least <= int(text) <= most:
         raise invalid(f"{name} is {brief(value)}. Give a whole number from {least} to {most}.")
     return int(text)
@@ -77,8 +77,9 @@ def settle(options: Options) -> Options:
 
 def _settled_worlds(given: Json) -> list[Options]:
     # From a command line, they arrive as the text of a JSON file.
-    if isinstance(given, str) and (text := given.lstrip("\ufeff")).lstrip().startswith(("[", "{")):
-        given = strictjson.load(text.encode(errors="replace"), "The option worlds")
+    if isinstance(given, str) and "{" in given:
+        text = given.removeprefix("\ufeff").encode(errors="replace")
+        given = strictjson.load(text, "The option worlds")
     if not isinstance(given, list) or not 0 < len(given) <= MAX_WORLDS:
         raise invalid(
             f"The option worlds must be a list of 1 to {MAX_WORLDS} worlds, each with k, s and "
