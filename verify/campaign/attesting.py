@@ -5,6 +5,7 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+from verify.campaign.stating import proving_once
 from verify.core import codes
 from verify.core.findings import Refusal
 from verify.core.report import MANIFEST
@@ -27,6 +28,7 @@ def _verified(folder: Path, checker: Checker) -> VerifiedReport:
 
 def sign(folder: Path, key: Path, checker: Checker) -> Checked:
     """Nobody signs what does not verify."""
+    checker = proving_once(checker)
     manifest = _verified(folder, checker).files.read(MANIFEST)
     signature = signatures.sign(manifest, key)
     fingerprint = signatures.examine_signature(manifest, signature, None).fingerprint
@@ -37,6 +39,7 @@ def sign(folder: Path, key: Path, checker: Checker) -> Checked:
 
 
 def reveal(folder: Path, secrets: Sequence[Path], checker: Checker) -> Checked:
+    checker = proving_once(checker)
     verified = _verified(folder, replace(checker, secrets=tuple(secrets)))
     if not (added := vault.reveals(verified.report, verified.files, secrets)):
         raise vault.WRONG_SECRET.refusal(str(folder), "This report has no sealed study.")
