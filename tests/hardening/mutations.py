@@ -65,6 +65,8 @@ SURVIVORS = {
     "other play": r"episodes/\d+\.jsonl#",
     "costs": r"costs/",
     "secret": r"secret\.json#|scores\.jsonl#",
+    "unread figure": r"sources/.*#(reductions|total_samples$|eval/dataset/samples$"
+    r"|.*(scored_samples|sample_len|original|verdict/status)$)",
     "data": r"sources/",
 }
 

@@ -203,6 +203,10 @@ def _other_tools():
         _in_file("results_", "results/parity/acc,none", 0.75),
     )
     case("lm-eval-sample", "A sample's score is changed.", _in_file("samples_", "0/acc", 0.0))
+    case = family("refuted", "sample-unplanned", "lm-eval")
+    case(
+        "lm-eval-unplanned", "The task has no such document.", _in_file("samples_", "0/doc_id", 34)
+    )
     case = family("refuted", "replay-mismatch", "gymnasium")
     case("gymnasium-reward", "A reward is replayed.", edit("0/outcome/reward", 5, SHARD))
     case = family("unreadable", "invalid-plan", "gymnasium")

@@ -171,6 +171,16 @@ def _protocols():
         "A forecast is improved.",
         edit("claims/guess", lambda c: c | {"forecast": "1", "stated": {}}),
     )
+    case(
+        "registered-name-reused",
+        "A claim that never fell due lends its name to another.",
+        edit("claims/played/studies", ["elsewhere"], REGISTRATION),
+    )
+    family("refuted", "plan-changed", "registered")(
+        "registered-twice",
+        "One hash would stand for two studies.",
+        edit("plan/studies", lambda studies: studies * 2, REGISTRATION),
+    )
     case = family("refuted", "extra-stage", "registered")
     case(
         "stage-against-rule",
