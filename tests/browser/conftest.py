@@ -35,13 +35,15 @@ def visit(site, browser):
     """Opens a page. A console error, or a request to another host, fails the test."""
     pages, trouble = [], []
 
-    def opened(path, width=1280, height=800, **settings):
+    def opened(path, width=1280, height=800, charts=True, **settings):
         page = browser.new_page(viewport={"width": width, "height": height}, **settings)
         pages.append(page)
         page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("dialog", lambda dialog: trouble.append(dialog.message))
         page.on("request", lambda asked: asked.url.startswith(site) or trouble.append(asked.url))
+        if not charts:  # they never come into view, which spares loading Plotly
+            page.add_init_script("IntersectionObserver.prototype.observe = () => {}")
         page.set_default_timeout(PATIENCE)
         page.goto(site + path, wait_until="domcontentloaded")
         return page

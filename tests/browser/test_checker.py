@@ -247,7 +247,7 @@ DROP = """(panel, bytes) => {
 
 @pytest.mark.parametrize(("code", "left"), [("en", "Not checked here"), ("fr", "Non contrôlé ici")])
 def test_one_button_or_a_dropped_zip(root, visit, report, code, left):
-    panel = visit(f"{code}/{MAZE}/").locator(".vm-browser")
+    panel = visit(f"{code}/{MAZE}/", charts=False).locator(".vm-browser")
     panel.locator("button").click()
     expect(panel).to_have_attribute("data-said", "agrees")
     intervals = sum(name.endswith(".rate") for name in report.check().numbers)

@@ -58,7 +58,7 @@ def test_a_reader_gets_from_a_number_to_its_evidence(site, visit, code, theme, w
 
 @pytest.mark.parametrize(("code", "theme", "width"), [("fr", "light", 1280), ("en", "dark", 360)])
 def test_every_kind_of_page_is_usable(site, visit, code, theme, width):
-    page = visit(f"{code}/{MAZE}/", width, color_scheme=theme)
+    page = visit(f"{code}/{MAZE}/", width, charts=False, color_scheme=theme)
     page.click(".vm-browser button")
     expect(page.locator(".vm-browser")).to_have_attribute("data-said", "agrees")
     assert_usable(page)
@@ -68,7 +68,7 @@ def test_every_kind_of_page_is_usable(site, visit, code, theme, width):
 
 
 def test_the_door_leads_to_the_latest_result_in_the_readers_language(site, visit):
-    page = visit("", locale="en-GB")
+    page = visit("", charts=False, locale="en-GB")
     expect(page).to_have_url(f"{site}en/")
     expect(page.locator(".vm-latest .vm-teaser")).to_be_in_viewport(ratio=1)
     expect(page.locator(".vm-latest .vm-teaser")).to_contain_text("75.0%")
@@ -81,7 +81,7 @@ def test_the_door_leads_to_the_latest_result_in_the_readers_language(site, visit
     ("code", "word", "foreign"), [("fr", "HERISSON", "hedgehogs"), ("en", "hedgehogs", "hérissons")]
 )
 def test_search_keeps_to_its_language(site, visit, code, word, foreign):
-    page = visit(f"{code}/archive/")
+    page = visit(f"{code}/archive/", charts=False)
     assert_found = expect(page.locator("#vm-search a")).to_have_count
     page.click("#vm-find")
     page.fill("#vm-search input", "trial")
@@ -96,7 +96,7 @@ def test_search_keeps_to_its_language(site, visit, code, word, foreign):
 
 
 def test_the_player_steps_through_any_episode(root, visit):
-    page = visit(f"en/{MAZE}/")
+    page = visit(f"en/{MAZE}/", charts=False)
     story, boards = page.locator(".vm-story"), page.locator(".vm-pair .vm-board")
     expect(story).to_contain_text("Action 0/")
     expect(boards.first.locator(".vm-dragon, .vm-treasure, .vm-hidden")).to_have_count(0)
