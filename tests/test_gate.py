@@ -15,13 +15,15 @@ PLANS = {
 }
 CLAIMS = {MAZE: "{rate: won, arm: SBR}", LAWS: "{rate: number_conserved}"}
 PAGES = {
-    "en": "---\ntitle: A trial\n---\n\nThe rate is {{ result.rate }}.\n\n## Limits\n\nIt is small.\n",
-    "fr": "---\ntitle: Un essai\n---\n\nLe taux est de {{ result.rate }}.\n\n## Limites\n\nIl est petit.\n",
+    "en": "---\ntitle: A trial\n---\n\nThe rate is {{ result.rate }}.\n\n## Limits\n\nSmall.\n",
+    "fr": "---\ntitle: Un essai\n---\n\nLe taux : {{ result.rate }}.\n\n## Limites\n\nPetit.\n",
 }
 
 
 def tree(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +33,9 @@ def published(tmp_path_factory):
     for name in PLANS:
         folder = root / "measures" / name
         folder.mkdir(parents=True)
-        (folder / "measure.yml").write_text(f"plan: {PLANS[name]}\nclaims:\n  result: {CLAIMS[name]}\n")
+        (folder / "measure.yml").write_text(
+            f"plan: {PLANS[name]}\nclaims:\n  result: {CLAIMS[name]}\n"
+        )
         for language, text in PAGES.items():
             (folder / f"{language}.md").write_text(text)
         ran = verify("run", folder)
@@ -70,7 +74,10 @@ def edit_episodes(folder, change):
     episodes = [line["episode"] for line in lines]
     change(episodes)
     shard.write_text(
-        "".join(json.dumps({"episode": e}, sort_keys=True, separators=(",", ":")) + "\n" for e in episodes)
+        "".join(
+            json.dumps({"episode": e}, sort_keys=True, separators=(",", ":")) + "\n"
+            for e in episodes
+        )
     )
 
 
@@ -82,7 +89,11 @@ def other_action(episodes):
 @pytest.mark.parametrize(
     ("change", "code", "line"),
     [
-        (lambda es: es[2]["outcome"].update(won=not es[2]["outcome"]["won"]), "replay-mismatch", ":3"),
+        (
+            lambda es: es[2]["outcome"].update(won=not es[2]["outcome"]["won"]),
+            "replay-mismatch",
+            ":3",
+        ),
         (lambda es: es[2].update(seed=77), "seed-mismatch", ":3"),
         (other_action, "rerun-mismatch", ":3"),
         (lambda es: es.pop(2), "episode-missing", ""),
@@ -123,9 +134,16 @@ def test_the_structure_that_holds_only_on_a_ring(root, real):
     for language, text in PAGES.items():
         (folder / f"{language}.md").write_text(text.replace("result.rate", "result"))
     assert verify("run", folder).status == 0
-    for path in (folder / "lab-log.json", next((root / "data" / folder.name).rglob("lab-log.json"))):
+    for path in (
+        folder / "lab-log.json",
+        next((root / "data" / folder.name).rglob("lab-log.json")),
+    ):
         lab = json.loads(path.read_text())
-        entry = next(e for e in lab["log"] if e.get("claim", {}).get("world") == "w4" and "block" in e["claim"])
+        entry = next(
+            e
+            for e in lab["log"]
+            if e.get("claim", {}).get("world") == "w4" and "block" in e["claim"]
+        )
         entry["claim"].update(background=0, block=[1, 0, 0, 0, 0, 0, 0, 2, 2], t=1, d=8)
         path.write_text(json.dumps(lab))
     assert_refuted(root, folder.name, "certificate-rejected", "lab-log.json")
@@ -134,8 +152,8 @@ def test_the_structure_that_holds_only_on_a_ring(root, real):
 @pytest.mark.parametrize(
     ("file", "old", "new", "code"),
     [
-        ("en.md", "It is small.", "It won 15.2% of games.", "typed-figure"),
-        ("fr.md", "Il est petit.", "Il compte {{ result.n }} parties.", "languages-differ"),
+        ("en.md", "Small.", "It won 15.2% of games.", "typed-figure"),
+        ("fr.md", "Petit.", "Il compte {{ result.n }} parties.", "languages-differ"),
         ("measure.yml", "count: 7", "count: 8", "stale-measure"),
         ("measure.yml", "arm: SBR", "arm: none", "stale-measure"),
     ],

@@ -47,7 +47,8 @@ def sealed_studies(studies: Sequence[object]) -> list[SourceStudy]:
 
 def reveals(report: Report, files: Files, folders: Sequence[Path]) -> dict[str, bytes]:
     """What these secrets would add to the report's attestations, and no other run's episodes."""
-    held, contents = by_commitment(folders), {}
+    held = by_commitment(folders)
+    contents: dict[str, bytes] = {}
     studies = sealed_studies(report.plan.studies)
     for study in studies:
         if folder := held.get(commitment := sealed_options(study).commitment):

@@ -107,7 +107,8 @@ class _Edition:
             "levels": [level for level in _LEVELS if level in levels],
             "url": f"{self.url}{quote(measure.id)}/",
             "credits": sorted(
-                {getattr(study, "credit", "") for study in entry.verified.report.plan.studies} - {""}
+                {getattr(study, "credit", "") for study in entry.verified.report.plan.studies}
+                - {""}
             ),
         }
 
