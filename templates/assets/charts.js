@@ -169,7 +169,11 @@ async function draw(figure) {
   const legend = data.length > 1 ? data.length * (chart.narrow ? 34 : 10) : 0;
   const parts = new Intl.NumberFormat(language).formatToParts(12345.6);
   const mark = (type) => parts.find((part) => part.type === type)?.value ?? "";
-  await Plotly.react(figure.querySelector(".vm-plot"), data, {
+  // On a resize, Plotly drops the layout's height and takes its container's.
+  const plot = figure.querySelector(".vm-plot");
+  const height = (layout.height ?? 340) + legend;
+  plot.style.height = `${height}px`;
+  await Plotly.react(plot, data, {
     margin: { l: 10, r: 24, t: 16, b: 10 },
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
@@ -179,7 +183,7 @@ async function draw(figure) {
     legend: { orientation: "h", y: 1.02, yanchor: "bottom" },
     hoverlabel: { bgcolor: colour("paper"), font: { color: colour("ink") }, align: "left" },
     ...layout,
-    height: (layout.height ?? 340) + legend,
+    height,
   }, { displayModeBar: false, responsive: true });
 }
 

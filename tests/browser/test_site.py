@@ -157,6 +157,16 @@ def test_in_print_a_chart_is_whole_or_else_its_table(visit):
     expect(page.locator("h1")).to_have_css("color", "rgb(28, 35, 39)")
 
 
+def test_a_chart_keeps_its_height_when_the_window_changes(visit):
+    page = visit(f"en/{ID}/", height=4000)
+    plots(page)
+    drawing = page.locator('[data-chart="null"] .main-svg').first
+    width, height = map(drawing.get_attribute, ("width", "height"))
+    page.set_viewport_size({"width": 600, "height": 4000})
+    expect(drawing).not_to_have_attribute("width", width)
+    assert drawing.get_attribute("height") == height
+
+
 def test_a_page_weighs_under_300_kb_and_plotly_comes_only_with_a_chart(site, visit):
     fetched = "['navigation', 'resource'].flatMap((kind) => performance.getEntriesByType(kind))"
     sizes = f"Object.fromEntries({fetched}.map((each) => [each.name, each.decodedBodySize]))"
