@@ -15,8 +15,8 @@ PLANS = {
 }
 CLAIMS = {MAZE: "{rate: won, arm: SBR}", LAWS: "{rate: number_conserved}"}
 PAGES = {
-    "en": "---\ntitle: A trial\n---\n\nThe rate is {{ result.rate }}.\n\n## Limits\n\nSmall.\n",
-    "fr": "---\ntitle: Un essai\n---\n\nLe taux : {{ result.rate }}.\n\n## Limites\n\nPetit.\n",
+    "en": "---\ntitle: A trial\n---\n\nThe count is {{ result.k }}.\n\n## Limits\n\nSmall.\n",
+    "fr": "---\ntitle: Un essai\n---\n\nLe compte : {{ result.k }}.\n\n## Limites\n\nPetit.\n",
 }
 
 
@@ -132,7 +132,7 @@ def test_the_structure_that_holds_only_on_a_ring(root, real):
         "claims:\n  result: {sum: proposals}\n"
     )
     for language, text in PAGES.items():
-        (folder / f"{language}.md").write_text(text.replace("result.rate", "result"))
+        (folder / f"{language}.md").write_text(text.replace("result.k", "result"))
     assert verify("run", folder).status == 0
     for path in (
         folder / "lab-log.json",
@@ -153,7 +153,7 @@ def test_the_structure_that_holds_only_on_a_ring(root, real):
     ("file", "old", "new", "code"),
     [
         ("en.md", "Small.", "It won 15.2% of games.", "typed-figure"),
-        ("fr.md", "Petit.", "Il compte {{ result.n }} parties.", "languages-differ"),
+        ("fr.md", "Petit.", "Au plus {{ plan.seeds.last }}.", "languages-differ"),
         ("measure.yml", "count: 7", "count: 8", "stale-measure"),
         ("measure.yml", "arm: SBR", "arm: none", "stale-measure"),
     ],

@@ -20,8 +20,9 @@ def page(site):
     ("prose", "code", "reason"),
     [
         ("It wins {{ wins.new.rate }}.", "rate-without-interval", "en.md:7"),
+        ("{{ wins.new.rate }} ({{ wins.new | interval }}).", "rate-without-interval", "its n."),
         ("It wins {{ by_hand }}.", "rate-without-interval", "Make it a `rate`"),
-        ("{{ few.rate }} ({{ few | interval }}) of {{ few.n }}.", "anecdote-as-rate", "3 units"),
+        ("{{ few.rate }} ({{ few | interval }}) of {{ few.n }}.", "anecdote-as-rate", "n = 3"),
         ("So the change has no\neffect.", "no-effect-claimed", "only failed to reject"),
     ],
 )

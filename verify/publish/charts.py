@@ -66,6 +66,8 @@ def chart(
             columns.append((value._replace(field=INTERVAL, label=None), "interval"))
         elif kind == "intervals":
             kind = "bars"
+        if record and value.field == "rate":
+            columns += [(Column(field, value.of), "count") for field in ("k", "n")]
         sheet = grid.sheet(columns)
     parts = grid.telling()
     if kind == "lines" and not series:

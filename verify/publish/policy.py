@@ -21,6 +21,7 @@ NO_EFFECT = Code(
 )
 
 _FEWEST_UNITS = 5
+_WITH_A_RATE = ("n", "low", "high")
 _USUAL_ALPHA = Fraction(1, 20)
 
 
@@ -42,8 +43,8 @@ def breaches(page: Page) -> Iterator[Finding]:
 def _rate(page: Page, record: Record, where: str) -> Iterator[Finding]:
     name, units = number_name(record.path), record.numbers["n"].value
     if units < _FEWEST_UNITS:
-        yield ANECDOTE.at(where, f"{name}.rate rests on {units} units. Give its k and n instead.")
-    elif absent := [f for f in ("low", "high") if record.numbers[f].name not in page.scope.cited]:
+        yield ANECDOTE.at(where, f"{name}.rate has n = {units}. Give its k and n instead.")
+    elif absent := [f for f in _WITH_A_RATE if record.numbers[f].name not in page.scope.cited]:
         yield BARE_RATE.at(
             where,
             f"The page gives {name}.rate without its {', '.join(absent)}. Add {{{{ {name}.n }}}} "
