@@ -150,6 +150,18 @@ def test_a_site_may_have_one_language_of_its_own_and_its_own_templates(root):
     assert api.check(root / f"site/de/{ID}/index.html").verdict == "verified"
 
 
+@pytest.mark.parametrize(
+    ("code", "source", "skip"), [("fr-CA", "fr", "Aller au contenu"), ("no", "en", "Skip to")]
+)
+def test_a_language_that_the_theme_lacks_borrows_the_nearest(root, code, source, skip):
+    (root / "mkdocs.yml").write_text(f"plugins: [{{verified-measures: {{languages: [{code}]}}}}]")
+    (root / "measures" / ID / f"{source}.md").rename(root / "measures" / ID / f"{code}.md")
+    page = build_site(root, Checker()).folder / code / ID / "index.html"
+    assert f'<html lang="{code}"' in page.read_text()
+    assert skip in page.read_text()
+    assert api.check(page).verdict == "verified"
+
+
 def test_a_broken_template_names_its_line(root):
     (root / "templates").mkdir()
     (root / "templates/archive.md").write_text("# Archive\n{% if %}\n")

@@ -23,6 +23,7 @@ from verify.publish.pages import Page
 from verify.publish.scope import level_of
 from verify.publish.settings import CONFIG, Settings
 from verify.publish.templating import HOME, Language, files_under
+from verify.publish.theme import theme_files
 
 SHARED = "shared"
 Tree = dict[str, bytes]
@@ -42,7 +43,8 @@ def stage(settings: Settings, content: Content, draft: bool = False) -> Tree:
         config["extra"]["links"] = edition.links()
         config["extra_css"] = [*config.get("extra_css", ()), "assets/protocol.css"]
         files = {f"docs/{name}": data for name, data in edition.files().items()}
-        files |= {f"theme/{name}": data for name, data in settings.templates.files("theme").items()}
+        theme = theme_files(settings.templates, language)
+        files |= {f"theme/{name}": data for name, data in theme.items()}
         files[CONFIG] = yaml.dump(config, allow_unicode=True).encode()
         tree |= {f"{language.code}/{name}": data for name, data in files.items()}
     return tree
@@ -80,7 +82,12 @@ class _Edition:
         self.url = settings.url and f"{settings.url}{language.code}/"
         self.measures = [self._view(entry) for entry in content.entries]
         self.notices = [self._notice_view(notice) for notice in content.notices]
-        self.listed = sorted(self.measures + self.notices, key=lambda m: m["id"], reverse=True)
+        # Within a day, a result comes before what it replaced.
+        self.listed = sorted(
+            self.measures + self.notices,
+            key=lambda view: (view["date"], not view["status"], view["id"]),
+            reverse=True,
+        )
         self.current = [view for view in self.measures if not view["status"]]
         self.checklists = [
             (view, protocol.checklist(entry, view["page"].scope))

@@ -63,7 +63,7 @@ def test_a_folder_that_a_build_would_replace_is_refused(tmp_path):
     ("options", "words"),
     [
         (["--languages", "../x"], "is not a language"),
-        (["--languages", "fr-CA"], "Did you mean 'fr'?"),
+        (["--languages", "french"], "is not a language"),
         (["--languages", ","], "needs a language"),
         (["--name", "90% right"], "holds a figure"),
         (["--verify-git", "verify"], "is not a git URL"),

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mkdocs.utils import get_theme_dir
-
-from verify.core.findings import Finding, Refusal, brief, suggest
+from verify.core.findings import Finding, Refusal, brief
 from verify.host.files import system_errors
 from verify.publish import codes
 from verify.publish.figures import figures_in
@@ -63,13 +61,7 @@ def init_site(
 def _languages(root: Path, wanted: Sequence[str]) -> list[Language]:
     if not wanted:
         raise codes.INVALID_SITE.refusal("", "A site needs a language, such as en.")
-    languages = [Templates(root).language(code) for code in dict.fromkeys(wanted)]
-    folder = Path(get_theme_dir("material"), "partials", "languages")
-    themed = [path.stem for path in folder.glob("*.html")]
-    for code in (code for code in wanted if code not in themed):
-        advice = suggest(code.partition("-")[0], themed)
-        raise codes.INVALID_SITE.refusal("", f"The theme has no language {brief(code)}. {advice}")
-    return languages
+    return [Templates(root).language(code) for code in dict.fromkeys(wanted)]
 
 
 def _text(name: str) -> str:
