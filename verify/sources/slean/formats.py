@@ -3,7 +3,6 @@
 from codecs import BOM_UTF8
 from typing import Annotated, TypeVar
 
-import msgspec
 from msgspec import Meta, Struct
 
 from verify.core import codes, strictjson
@@ -73,12 +72,7 @@ class Proposal(Struct):
 
 
 def shaped(value: Json, kind: type[T], where: str) -> T:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        raise codes.MALFORMED.refusal(
-            where, f"{str(error)[:300]}. Use the file as Slean wrote it."
-        ) from None
+    return strictjson.shaped(value, kind, where, "Use the file as Slean wrote it.")
 
 
 def load(files: Files, name: str, kind: type[T]) -> T:
