@@ -93,6 +93,14 @@ def bare_plan(_):
     return made
 
 
+def bare_slow_plan(_):
+    """One line, where the plan has 100,000 labs of a scientist with no fast path."""
+    sizes = {"shard_size": 100_000, "seeds": [{"from": 1, "count": 100_000}]}
+    made = suite.report("automata").edit(STUDY, lambda study: study | sizes)
+    first = made.tree(SHARD)[0]
+    return made.edit("", [first | {"id": f"main/{first['arm']}/1/0/0"}], SHARD)
+
+
 def entangled(_):
     one = {"of": spoiling.ref("n")}
     members = with_claims(table(1), "value", [one | {"name": f"a.n{n}"} for n in range(4000)])
@@ -149,6 +157,7 @@ OTHERWISE = {
     "link": (linked, "unsafe-path", "copy the file in"),
     "pipe": (piped, "unsafe-path", "link or a device"),
     "bare plan": (bare_plan, "episode-missing", "planned, but absent"),
+    "bare slow plan": (bare_slow_plan, "episode-missing", "planned, but absent"),
     "hopeless power": (
         number("power", sd=spoiling.ref("n"), gain=tree("-", "100"), stages=[64]),
         "invalid-claim",

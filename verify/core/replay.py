@@ -75,8 +75,9 @@ def check_shard(task: ShardTask) -> Reading:
             filed, results = written
         else:
             filed = call_roll(shard, trials, task.episodes, findings)
-            # With nothing filed there is nothing to compare, and a bare plan must buy no work.
-            results = _results(lab, agent, shard, trials, filed, findings) if any(filed) else []
+            # The roll call has failed a file that is mostly absent, and a plan must buy no work.
+            is_bare = 2 * sum(map(bool, filed)) < len(trials)
+            results = [] if is_bare else _results(lab, agent, shard, trials, filed, findings)
         costs = cost_columns(shard, trials, task.costs)
     except Refusal as refusal:
         return Reading((), findings=findings[: LIMITS.findings] + refusal.placed(shard.file))
@@ -97,8 +98,9 @@ def _as_written(
     agent: Agent, shard: Shard, trials: Sequence[Trial], data: bytes
 ) -> tuple[Sequence[Filed | None], Sequence[Result | None]] | None:
     """Steps 3 and 4 at once, for a file that running the plan again gives byte for byte."""
-    first_line = data[: data.find(b"\n") + 1]
-    if not agent.scripted or not any(call_roll(shard, trials[:1], first_line, [])):
+    if not agent.scripted or data.count(b"\n") != len(trials):
+        return None
+    if not any(call_roll(shard, trials[:1], data[: data.find(b"\n") + 1], [])):
         return None
     if not (reruns := agent.play_batch(shard.arm, shard.study.world_options(shard.arm), trials)):
         return None
