@@ -53,6 +53,13 @@ claims:
   forecast.passes: {prediction: holm.over.alone.rejected, forecast: 0.85, rule: brier}
   forecast.gain: {prediction: over.alone.mean, forecast: 0.045, rule: absolute_error}
 
+  # Added after the run, so exploratory: the same design with other numbers of pairs.
+  sized.6: {power: {sd: noise.sd, gain: 0.025, stages: [4, 2]}}
+  sized.8: {power: {sd: noise.sd, gain: 0.025, stages: [4, 4]}}
+  sized.10: {power: {sd: noise.sd, gain: 0.025, stages: [4, 6]}}
+  sized.12: {power: {sd: noise.sd, gain: 0.025, stages: [4, 8]}}
+  sized.16: {power: {sd: noise.sd, gain: 0.025, stages: [4, 12]}}
+
 protocol:
   question: >-
     Do lessons raise the learning scientist's score enough to be promoted? /

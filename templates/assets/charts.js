@@ -55,6 +55,9 @@ function axis(title, unit, more = {}) {
     gridcolor: colour("rule"),
     zerolinecolor: colour("muted"),
     automargin: true,
+    separatethousands: true,
+    exponentformat: "power",
+    minexponent: 7,
     fixedrange: true,
     ...more,
   };
@@ -153,9 +156,11 @@ function plane(chart, mode) {
   const numeric = chart.rows.every((row) => row.x.length || (row.name && !isNaN(row.name)));
   const x = (row) => row.x[0] ?? (numeric ? Number(row.name) : text(row.name));
   const rows = numeric ? chart.rows.toSorted((a, b) => x(a) - x(b)) : chart.rows;
+  const middle = (x(rows[0]) + x(rows.at(-1))) / 2;
+  const side = (row) => (numeric ? `middle ${x(row) > middle ? "left" : "right"}` : "top center");
   const data = traces(rows, (own, errors) => ({
     mode, x: own.map(x), y: own.map((row) => row.y), error_y: { ...errors, thickness: 1 },
-    text: own.map((row) => text(row.name)), textposition: "top center", cliponaxis: false,
+    text: own.map((row) => text(row.name)), textposition: own.map(side), cliponaxis: false,
   }), chart.narrow);
   const xaxis = axis(chart.x, chart.unitX, { type: numeric ? "linear" : "category", zeroline: false });
   const places = [...new Set(rows.map(x))];
