@@ -55,3 +55,33 @@ claims:
 
   games: {count: rows, study: main, arm: [observation, map, beliefs, risk]}
   forfeits: {sum: "status != 'ok'", study: main, arm: [observation, map, beliefs, risk]}
+
+  # Added after the run: totals for the pages, and the conditions that their words rest on.
+  model_wins: {sum: won, study: main, arm: &models [observation, map, beliefs, risk]}
+  model_pickups: {sum: picked_up, study: main, arm: *models}
+  baseline_games: {count: rows, study: main, arm: &baselines [random, none, S, B, R, SB, SR, BR, SBR]}
+  baseline_wins: {sum: won, study: main, arm: *baselines}
+  requests: {sum: cost_requests, study: main, arm: *models, by: arm}
+  tokens_read: {sum: cost_input_tokens, study: main, arm: *models, by: arm}
+  tokens_written: {sum: cost_output_tokens, study: main, arm: *models, by: arm}
+  corrections: {sum: cost_human_corrections, study: main, arm: *models}
+
+  model_never_wins: {holds: "model_wins == 0"}
+  model_never_reaches_treasure: {holds: "model_pickups == 0"}
+  baselines_rarely_win: {holds: "0 < baseline_wins / baseline_games < 0.05"}
+  random_never_reaches_treasure: {holds: "pickups.random.k == 0"}
+  other_baselines_reach_treasure:
+    holds: >-
+      pickups.none.k > 0 and pickups.S.k > 0 and pickups.B.k > 0 and pickups.R.k > 0
+      and pickups.SB.k > 0 and pickups.SR.k > 0 and pickups.BR.k > 0 and pickups.SBR.k > 0
+  none_rejects:
+    holds: >-
+      holm.gain.map.p > 0.05 and holm.gain.beliefs.p > 0.05 and holm.gain.risk.p > 0.05
+      and holm.gain.over_random.p > 0.05 and holm.gain.over_SBR.p > 0.05
+  four_tests_only_tie:
+    holds: >-
+      gain.map.ties == gain.map.n and gain.beliefs.ties == gain.beliefs.n
+      and gain.risk.ties == gain.risk.n and gain.over_random.ties == gain.over_random.n
+  behind_SBR_before_correction: {holds: "gain.over_SBR.mean < 0 and gain.over_SBR.p < 0.05"}
+  budget_allows_little: {holds: "reach.short.high < 0.1 and reach.short.high < reach.usual.low"}
+  SBR_never_wins_here: {holds: "wins.SBR.k == 0"}
