@@ -21,12 +21,17 @@ _FUNCTIONS = {
     "-": lambda a, *b: reduce(operator.sub, b, a) if b else -a,
     "/": lambda a, b: Fraction(a) / Fraction(b),
     "<": operator.lt, "<=": operator.le, ">=": operator.ge, ">": operator.gt,
-    "==": lambda a, b: _label(a) == _label(b) if str in (type(a), type(b)) else a == b,
+    "==": lambda a, b: a == b if isinstance(a, str) == isinstance(b, str) else _alike(a, b),
     "!=": lambda a, b: not _FUNCTIONS["=="](a, b),
     "in": lambda a, *b: any(_FUNCTIONS["=="](a, each) for each in b),
     "min": lambda *a: min(a), "max": lambda *a: max(a),
     "not": operator.not_, "abs": abs, "sqrt": math.sqrt,
 }  # fmt: skip
+
+
+def _alike(a, b):
+    a, b = (_label(v).lower().replace("true", "1").replace("false", "0") for v in (a, b))
+    return a == b
 
 
 def _label(cell):

@@ -57,6 +57,7 @@ AGAINST_RULE = Code("decision-against-rule", _REFUTED, "A stated decision is not
 SATURATED = Code("bench-saturated", _NOTICE, "Every arm of a test nearly always succeeds.")
 HOPELESS = Code("bench-hopeless", _NOTICE, "Every arm of a test nearly always fails.")
 TOO_SMALL = Code("test-too-small", _NOTICE, "A test has too few units ever to reach p <= 0.05.")
+NO_SUCH_VALUE = Code("no-such-value", _NOTICE, "A claim looks for a text that no row has.")
 TOO_CLOSE = Code("too-close-to-call", _INCOMPLETE, "An irrational value is at its threshold.")
 NOTHING_TO_CHECK = Code("nothing-to-check", _INCOMPLETE, "No number rests on evidence.")
 

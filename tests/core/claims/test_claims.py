@@ -355,3 +355,36 @@ def test_another_tool_s_floats():
     assert stated.float_holds(0.1 + 0.2, Fraction(3, 10))
     assert not stated.float_holds(0.3000000001, Fraction(3, 10))
     assert not stated.float_holds(float("nan"), Fraction(0))
+
+
+def hits(of):
+    return over(syntax.Sum, "hits", of)
+
+
+@pytest.mark.parametrize(
+    ("function", "text", "expected"),
+    [("==", "TRUE", 2), ("!=", "False", 2), ("==", "1", 2), ("in", "false", 1)],
+)
+@pytest.mark.parametrize("cells", [(True, True, False), (1, True, 0)])
+def test_a_truth_equals_its_usual_spellings(cells, function, text, expected):
+    assert values(column(*cells), hits(call(function, ref("x"), Text(text)))) == {"hits": expected}
+
+
+def test_a_truth_is_not_compared_with_another_word():
+    claim = hits(call("==", ref("x"), Text("vrai")))
+    refused(column(True, False), claim, "invalid-claim", "Write true or false")
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "said"),
+    [
+        ("x", ["maze", "pnog"], ["No x is 'pnog'. Did you mean 'pong'?"]),
+        ("x", ["maze", "7"], []),
+        ("status", ["ok", "crashed"], []),
+    ],
+)
+def test_a_text_that_no_row_has_gets_a_notice(name, texts, said):
+    claim = hits(call("in", ref(name), *map(Text, texts)))
+    checked = rows_report(column("maze", "pong", 7), [claim]).check()
+    assert checked.verdict == "verified"
+    assert [(f.code, f.message) for f in checked.findings] == [("no-such-value", s) for s in said]

@@ -23,6 +23,8 @@ from verify.core.plan import SourceStudy
 from verify.core.report import Report
 from verify.core.rows import LABEL_COLUMNS, Ground, Rows, lowest
 
+_MOST_SLIPS = 3  # for each claim
+
 
 def _path(claim: syntax.Claim) -> NumberPath:
     return tuple(claim.name.split("."))
@@ -172,6 +174,8 @@ class _Evaluation:
         each = len(names) + steps_per_row(claim)
         self.spend(sum(len(rows.lines) * each + len(rows.columns) for rows in blocks))
         whole = everything(claim, blocks, names, self.error_rules)
+        slips = islice(whole.unmatched(claim.where, of), _MOST_SLIPS)
+        self.notices += (slip.within(claim_place(claim.name)) for slip in slips)
         chosen = whole.where(claim.where)
         groups = chosen.split(claim.by) if claim.by else {(): chosen}
         if not groups:

@@ -25,6 +25,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 }  # fmt: skip
 _ARITY = {"not": (1, 1), "abs": (1, 1), "sqrt": (1, 1), "if": (3, 3), "-": (1, 2), "/": (2, 2)}
 _ARITY |= dict.fromkeys(_COMPARISONS, (2, 2))
+_TRUTHS = {"true": 1, "1": 1, "false": 0, "0": 0}
 # Irrational values are floats, good to a few units in the last place.
 FLOAT_SLACK = Fraction(1, 10**12)
 
@@ -189,11 +190,21 @@ def _too_close(a: Fraction | float, b: Fraction | float) -> Refusal:
     )
 
 
+def _spells(text: str, value: Value) -> bool:
+    """Labels are text in one source and numbers in another: seed 41 is seed "41"."""
+    if isinstance(value, str):
+        return text == value
+    if (meant := _TRUTHS.get(text.lower())) is not None:
+        return value == meant
+    if isinstance(value, bool):
+        raise invalid(f"A true-or-false value is compared with {brief(text)}. Write true or false.")
+    return text == (repr(value) if isinstance(value, float) else label(value))
+
+
 def compare(function: str, a: Value, b: Value) -> bool:
     if function in ("==", "!=") and (isinstance(a, str) or isinstance(b, str)):
-        # Labels are text in one source and numbers in another: seed 41 is seed "41".
-        a, b = (repr(v) if isinstance(v, float) else label(v) for v in (a, b))
-        return _COMPARISONS[function](a, b)
+        equal = _spells(a, b) if isinstance(a, str) else _spells(str(b), a)
+        return equal == (function == "==")
     x, y = number(a), number(b)
     if (isinstance(x, float) or isinstance(y, float)) and _is_close(x, y):
         raise _too_close(x, y)

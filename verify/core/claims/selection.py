@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from verify import stats
 from verify.core import codes
-from verify.core.claims.expressions import compute, invalid, label, refs, truth
-from verify.core.claims.syntax import Expr, Ref, RowClaim
-from verify.core.findings import brief, suggest
+from verify.core.claims.expressions import compare, compute, invalid, label, nodes, refs, truth
+from verify.core.claims.syntax import Call, Expr, Ref, RowClaim, Text
+from verify.core.findings import Finding, brief, suggest
 from verify.core.numbers import NumberPath, Place
 from verify.core.rows import LABEL_COLUMNS, Cell, Ground, Rows, lowest
 
@@ -94,6 +94,22 @@ class Selection:
             kept = {value: value is not None and truth(value) for value in dict.fromkeys(passed)}
             parts.append((part[0], list(compress(part[1], map(kept.__getitem__, passed)))))
         return Selection(parts, self._error_rules)
+
+    def unmatched(self, *exprs: Expr | None) -> Iterator[Finding]:
+        """Texts that a column is compared with, and never holds. Most are slips."""
+        for call in (node for expr in exprs for node in nodes(expr)):
+            if not (isinstance(call, Call) and call.function in ("==", "!=", "in")):
+                continue
+            texts = [arg.value for arg in call.args if isinstance(arg, Text)]
+            names = column_names(*(arg for arg in call.args if isinstance(arg, Ref)))
+            # To look for a failure that never happened is no slip.
+            if not texts or len(names) != 1 or names == ["status"]:
+                continue
+            held = {cell for part in self.parts for (cell,) in _distinct(part, names)} - {None}
+            for text in (text for text in texts if text not in held):
+                if not any(compare("==", text, cell) for cell in held):
+                    advice = suggest(text, sorted(map(label, held))[:200])
+                    yield codes.NO_SUCH_VALUE.at("", f"No {names[0]} is {brief(text)}. {advice}")
 
     def split(self, names: Sequence[str]) -> dict[NumberPath, "Selection"]:
         """The groups, in order of first appearance."""
