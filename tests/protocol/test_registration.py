@@ -28,7 +28,12 @@ def test_a_closed_gate_stops_the_run_and_the_measure_is_not_stale(site):
     numbers = registered_and_run(site, LOSING)["numbers"]
     assert (numbers["gain.n"]["value"], numbers["verdict.promoted"]["value"]) == (6, 0)
     assert not {"later", "moved.n", "verdict.transfer"} & numbers.keys()
-    assert "not reached" in site.page()
+    page = site.page()
+    assert "not reached" in page
+    assert "<code>look.mean &gt; 0</code>" in page.replace("&#62;", "&gt;")
+    said = ok(site.data()).text
+    assert "stopped at the gate before stage 2 of selection" in said
+    assert "moved" in said.partition("left out")[2].splitlines()[0]
 
 
 def study(tree, index=0):

@@ -87,8 +87,9 @@ def test_a_wrong_reveal(site, secret, tmp_path):
         tmp_path / "other",
         status=2,
     )
-    refused("wrong-secret", "--secret", "run", ID, status=2)
-    refused("not-readable", "exists", "secret", secret, "--seeds", 6, status=2)
+    refused("wrong-secret", "is sealed", "run", ID, status=2)
+    refused("wrong-secret", "given is not", "run", ID, "--secret", tmp_path / "other", status=2)
+    refused("not-readable", "new or empty", "secret", secret, "--seeds", 6, status=2)
     ok("reveal", site.data(), "--secret", secret)
     (revealed,) = site.data().rglob("secret.json")
     next(revealed.parent.rglob("0001.jsonl")).unlink()

@@ -55,7 +55,11 @@ def register(measure: Measure, authority: str | None) -> tuple[str, list[Finding
     problems += flaws(read_registration(data))
     if any(file.exists() for name, file in measure.files.items() if name.startswith("sources/")):
         problems += (
-            LATE_PREDICTION.at(claim_place(claim.name), "The measure's data is already there.")
+            LATE_PREDICTION.at(
+                claim_place(claim.name),
+                "The measure's data is already there. Remove this prediction, or make it about "
+                "files that do not exist yet.",
+            )
             for claim in measure.claims
             if isinstance(claim, syntax.Prediction)
         )

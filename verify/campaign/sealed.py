@@ -24,7 +24,8 @@ def unsealed(study: SourceStudy, held: Mapping[str, Path], registry: Registry) -
     """Refuses, before anything is played, what could not be run or scored."""
     sealed, place = sealed_options(study), study_place(study.name)
     if (folder := held.get(sealed.commitment)) is None:
-        raise WRONG_SECRET.refusal(place, "This study is sealed. Give its folder with --secret.")
+        wrong = f"The secret given is not {sealed.commitment}." if held else "This study is sealed."
+        raise WRONG_SECRET.refusal(place, f"{wrong} Give its own folder with --secret.")
     real = opened(sealed, (folder / SECRET).read_bytes(), str(folder / SECRET))
     if flaws := list(schedule.review(real, registry)):
         raise Refusal(*flaws)

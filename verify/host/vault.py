@@ -24,8 +24,13 @@ def draw_secret(folder: Path, count: int, options: Options) -> str:
     while len(seeds) < count:
         seeds[stored_seed(secrets.randbits(64))] = None
     data = write_manifest(Secret(secrets.token_hex(32), tuple(seeds), options))
-    with system_errors(folder / SECRET):
+    with system_errors(folder):
+        if folder.exists() and any(folder.iterdir()):
+            raise codes.NOT_READABLE.refusal(
+                str(folder), "A secret needs a folder of its own. Choose a new or empty one."
+            )
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")  # in case it is inside a repository
         (folder / SECRET).touch(mode=0o600, exist_ok=False)
         (folder / SECRET).write_bytes(data)
     return sha256(data).hexdigest()

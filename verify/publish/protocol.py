@@ -119,6 +119,7 @@ def protocol_section(entry: Entry, page: Page) -> Block | None:
     view = {
         "question": standing.registration and standing.registration.question,
         "exploratory": standing.exploratory,
+        "stopped": (gate := standing.stopped) and (gate, show_expression(gate.when)),
         "sealed": list(standing.sealed.items()),
         "decisions": [
             (

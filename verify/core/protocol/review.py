@@ -12,8 +12,9 @@ from verify.core.findings import Code, Finding, Refusal, Verdict, suggest
 from verify.core.numbers import Record
 from verify.core.ports import Files, Notary
 from verify.core.protocol.registration import departures, lateness, read_registration
+from verify.core.protocol.stages import has_run
 from verify.core.protocol.standing import Standing
-from verify.core.protocol.syntax import CORRECTED, REGISTRATION
+from verify.core.protocol.syntax import CORRECTED, REGISTRATION, Gate, Registration
 from verify.core.report import MANIFEST, FileEntry, Report
 
 BAD_CORRECTION = Code(
@@ -21,6 +22,7 @@ BAD_CORRECTION = Code(
     Verdict.REFUTED,
     "A correction misnames, predates or unregisters its original.",
 )
+GATE_CLOSED = Code("gate-closed", Verdict.VERIFIED, "A run stopped at a registered gate.")
 _PLACE = f"{MANIFEST}#protocol"
 
 
@@ -49,11 +51,15 @@ def review(
     complete = len({record.claim.name for record in records}) == len(report.claims)
     attested = notary.examine(evidence)
     findings += attested.findings
-    registration = earlier = None
+    registration = earlier = stopped = None
     try:
         if REGISTRATION in report.files:
             registration = read_registration(evidence.read(REGISTRATION))
             findings += departures(report, registration, records, complete)
+            if stopped := next(
+                (g for g in registration.gates if not has_run(g, report.plan)), None
+            ):
+                findings.append(_stopped_at(stopped, report, registration))
         stamped = attested.timestamp.time.date() if attested.timestamp else None
         findings += lateness(report, registration, stamped)
         earlier = _corrected(report, evidence)
@@ -70,6 +76,19 @@ def review(
         sealed,
         {c.name: {key: show(value) for key, value in c.stated.items()} for c in old_claims},
         tuple(claim.name for claim in old_claims if claim.op.startswith("decision.")),
+        stopped,
+    )
+
+
+def _stopped_at(gate: Gate, report: Report, registration: Registration) -> Finding:
+    given = {claim.name for claim in report.claims}
+    absent = ", ".join(
+        [claim.name for claim in registration.claims if claim.name not in given][:20]
+    )
+    return GATE_CLOSED.at(
+        REGISTRATION,
+        f"The run stopped at the gate before stage {gate.stage} of {gate.study}."
+        + (f" These claims are left out: {absent}." if absent else ""),
     )
 
 

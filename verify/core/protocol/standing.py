@@ -5,7 +5,7 @@ import datetime
 from msgspec import Struct
 
 from verify.core.findings import Finding
-from verify.core.protocol.syntax import Registration
+from verify.core.protocol.syntax import Gate, Registration
 
 
 class Signature(Struct, frozen=True):
@@ -37,3 +37,4 @@ class Standing(Struct, frozen=True):
     # What the corrected report stated, by claim, then as in `stated`. Not checked again.
     earlier: dict[str, dict[str, str]] = {}
     earlier_decisions: tuple[str, ...] = ()
+    stopped: Gate | None = None  # the first gate that the run did not pass
