@@ -6,13 +6,15 @@ import gymnasium
 
 from verify.gym import Recorder
 
+OUT = sys.argv[1] if sys.argv[1:] else sys.exit(__doc__)
+
 CONTROLLERS = {
     "angle": lambda position, speed, angle, spin: int(angle > 0),
     "damped": lambda position, speed, angle, spin: int(angle + 0.5 * spin > 0),
 }
 
 for number, (name, push) in enumerate(CONTROLLERS.items()):
-    with Recorder(gymnasium.make("CartPole-v1"), sys.argv[1], arm=name, append=number > 0) as env:
+    with Recorder(gymnasium.make("CartPole-v1"), OUT, arm=name, append=number > 0) as env:
         for seed in range(20):
             observation, _ = env.reset(seed=seed)
             done = False

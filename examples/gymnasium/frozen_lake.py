@@ -7,12 +7,14 @@ import numpy as np
 
 from verify.gym import Recorder
 
+OUT = sys.argv[1] if sys.argv[1:] else sys.exit(__doc__)
+
 EPISODES = 1000
 
 chance = np.random.default_rng(0)
 values = np.ones((16, 4))  # hope makes it explore
 
-with Recorder(gymnasium.make("FrozenLake-v1"), sys.argv[1], arm="q-learning") as env:
+with Recorder(gymnasium.make("FrozenLake-v1"), OUT, arm="q-learning") as env:
     for _ in range(EPISODES):
         state, _ = env.reset()
         done = False

@@ -6,6 +6,8 @@ import gymnasium
 
 from verify.gym import Recorder
 
+OUT = sys.argv[1] if sys.argv[1:] else sys.exit(__doc__)
+
 taxi = gymnasium.make("Taxi-v4")
 model = taxi.unwrapped.P
 values = dict.fromkeys(model, 0.0)
@@ -19,7 +21,7 @@ def worth(state, action):
 for _ in range(20):  # no ride is longer
     values = {state: max(worth(state, action) for action in model[state]) for state in model}
 
-with Recorder(taxi, sys.argv[1], arm="planner") as env:
+with Recorder(taxi, OUT, arm="planner") as env:
     for seed in range(50):
         state, _ = env.reset(seed=seed)
         done = False

@@ -148,4 +148,5 @@ def test_builds_at_once_and_one_killed_never_show_half_a_site(tmp_path):
         assert (job.out / "fr" / "index.html").exists()
     assert statuses == [-signal.SIGKILL, 0, 0]
     assert contents(job.out) == job.after
+    assert Child(job.arguments).end()[0] == 0  # the killed one may have had the last turn
     assert not list(tmp_path.glob(".site.*"))

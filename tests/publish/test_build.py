@@ -69,7 +69,7 @@ def test_a_late_failure_keeps_the_previous_site(root):
     "text",
     ["42%", "&#52;", "４２", "½", "in 2000 games", "![a 42](a.png)", "{{ 42 }}", '{{ "4" ~ "2" }}',
      "{{ lift.n + 1 }}", "{{ lift.n }}{{ lift.n }}", "{{ lift.n }}%", "{{ 4 | percent }}",
-     "{% for a in wins %}x{% endfor %}", "rule 42%", "4**2**"],
+     "{% for a in wins %}x{% endfor %}", "rule 42%", "4**2**", "a gain of x150", "pass@42%"],
 )  # fmt: skip
 def test_a_typed_figure_is_refused_at_its_line(root, text):
     write_pages(root, text, "")
@@ -80,7 +80,8 @@ def test_dates_labels_code_and_marks_pass(root):
     write_pages(
         root,
         'Figure 5, v1, 8×8, SHA-256, `42`, 2026-12-25, 3 May 2026, {{ plain("1980") }}, '
-        '{{ quote("42%", source="Smith") }}, {{ groups(wins) }}, {{ lift.p | stated }}.',
+        '{{ quote("42%", source="Smith") }}, {{ groups(wins) }}, {{ lift.p | stated }}, '
+        "pass@1, {a, b}, Smith et al. 2021.",
     )
     found = examine(load_settings(root), Checker()).findings
     assert [f.code for f in found] == ["marked-figure"] * 4
@@ -89,11 +90,43 @@ def test_dates_labels_code_and_marks_pass(root):
 @pytest.mark.parametrize(
     ("text", "code"),
     [("{{ lift.sd }}", "languages-differ"), ("{{ lift.__class__ }}", "unknown-number"),
-     ("<script>a</script>", "invalid-page"), ("`{{ lift.mean }}`", "invalid-page")],
+     ("<script>a</script>", "invalid-page"), ("`{{ lift.mean }}`", "invalid-page"),
+     ("It gains { lift.mean }.", "invalid-page")],
 )  # fmt: skip
 def test_other_faults_of_prose(root, text, code):
     write_pages(root, text, "")
     assert (code, f"measures/{ID}/en.md:11") in faults(root)
+
+
+def test_spaces_at_the_ends_of_lines_change_nothing(original, root):
+    for page in (root / "measures" / ID).glob("*.md"):
+        page.write_text(page.read_text().replace("\n", " \n"))
+    build_site(root, Checker())
+    ours, usual = ((r / f"site/en/{ID}/index.html").read_text().split() for r in (root, original))
+    assert "".join(ours) == "".join(usual)
+
+
+def test_an_absent_page_is_one_fault(root):
+    (root / "measures" / ID / "fr.md").unlink()
+    assert faults(root) == [("page-missing", f"measures/{ID}/fr.md")]
+
+
+def test_a_file_for_the_root_of_the_site(root):
+    (root / "site_src").mkdir(exist_ok=True)
+    (root / "site_src/CNAME").write_text("example.org")
+    assert (build_site(root, Checker()).folder / "CNAME").read_text() == "example.org"
+
+
+def test_a_slip_in_the_plan_shows_in_the_draft_and_costs_no_report(root, tmp_path):
+    plan, before = root / "measures" / ID / "measure.yml", files_under(root / "data")
+    written = plan.read_text()
+    plan.write_text(written.replace("claims:", "claim:"))
+    build_draft(root, Checker(), tmp_path / "draft")
+    assert "Did you mean" in (tmp_path / f"draft/en/{ID}/index.html").read_text()
+    plan.write_text(written.replace("rate: won", "rate: wom"))
+    with pytest.raises(Refusal, match="no column 'wom'"):
+        api.run(plan)
+    assert files_under(root / "data") == before
 
 
 def test_a_measure_and_its_report_need_each_other(root):

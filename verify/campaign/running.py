@@ -16,9 +16,9 @@ from verify.campaign.sealing import listing
 from verify.campaign.stating import proving_once, with_every_value, write_report
 from verify.core import schedule
 from verify.core.claims.syntax import Claim
-from verify.core.findings import Refusal
+from verify.core.findings import Refusal, Verdict
 from verify.core.manifest import read_manifest, write_manifest
-from verify.core.plan import LabStudy, Plan
+from verify.core.plan import LabStudy, Plan, Study
 from verify.core.protocol import stages
 from verify.core.protocol.registration import departures, lateness, read_registration
 from verify.core.protocol.syntax import REGISTRATION, SCORES, Gate, Protocol
@@ -63,6 +63,9 @@ def run_plan(order: Order, out: Path, checker: Checker, *, replace: bool = False
         while gates and _opens(gates[0], checked):
             gates = gates[1:]
             report, checked = _draft(whole, gates, order.contents, work, checker)
+        if checked.verdict is Verdict.UNREADABLE and not _played(whole.plan) and out.exists():
+            shutil.rmtree(work)  # only copies of the user's files, so the earlier report stays
+            raise Refusal(*checked.findings)
         report = with_every_value(report, checked.records)
         if replaced or not overwriting.is_same_report(out, report):
             if order.published:
@@ -130,10 +133,13 @@ def _draft(
     return report, checker.check(draft)
 
 
+def _played(plan: Plan) -> list[Study]:
+    return [*(s for s in plan.studies if isinstance(s, LabStudy)), *sealed_studies(plan.studies)]
+
+
 def _work_folder(out: Path, plan: Plan, replace: bool) -> Path:
     """Where the run is written, and where one that was cut short takes up again."""
-    played = [*(s for s in plan.studies if isinstance(s, LabStudy)), *sealed_studies(plan.studies)]
-    work, planned = beside(out, "run"), msgspec.json.encode(played, order="sorted")
+    work, planned = beside(out, "run"), msgspec.json.encode(_played(plan), order="sorted")
     note = work / "studies.json"
     if note.exists() and note.read_bytes() != planned:
         if any(path.stat().st_size for path in work.glob("journal-*")) and not replace:

@@ -61,8 +61,10 @@ def _exempt(locale: Locale, nouns: str, products: str) -> re.Pattern[str]:
         rf"\d{{1,3}}\s?[×x]\s?\d{{1,3}}{_NO_MORE}",
         rf"[123]D{_NO_MORE}",
         r"https?://[^\s<>]+",
-        # v1, SHA-256, gpt-5.1; but not n-500, and not a word with a percentage stuck to it.
-        rf"(?:[A-Za-z]{{2,}}-|[^\W\d_]+)[0-9][A-Za-z0-9]*(?:[-._][A-Za-z0-9]+)*{_NO_MORE}",
+        rf"[A-Za-z]{{2,}}@\d{{1,4}}{_NO_MORE}",
+        rf"(?<=al\.\s){_YEAR}{_CLOSING}",
+        # v1, SHA-256, gpt-5.1; but not n-500, x150, or a word with a percentage stuck to it.
+        rf"(?![xX]\d)(?:[A-Za-z]{{2,}}-|[^\W\d_]+)[0-9][A-Za-z0-9]*(?:[-._][A-Za-z0-9]+)*{_NO_MORE}",
     )
     return re.compile(rf"(?<!\d)(?<!\d[.,])(?<![^\W_])(?:{'|'.join(alternatives)})")
 

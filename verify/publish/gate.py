@@ -63,6 +63,7 @@ class Notice:
 class Content:
     entries: list[Entry] = field(default_factory=list)  # the latest first
     notices: list[Notice] = field(default_factory=list)
+    broken: list[str] = field(default_factory=list)  # measures of which only faults can be shown
     written: dict[str, dict[str, Page]] = field(default_factory=dict)  # by name, then language
     findings: list[Finding] = field(default_factory=list)
 
@@ -97,7 +98,10 @@ def examine(settings: Settings, checker: Checks) -> Content:
             content.findings.append(SHOWN_AS_NOTICE.at(_relative(folder, root), message))
         else:
             content.findings += findings
-            content.entries += [entry] if entry else []
+            if entry:
+                content.entries.append(entry)
+            elif name not in _GENERATED:
+                content.broken.append(name)
     content.entries.sort(key=lambda entry: (entry.measure.date, entry.measure.id), reverse=True)
     for report in _folders(root / "data"):
         if report.name not in {folder.name for folder in folders} | history.statuses.keys():

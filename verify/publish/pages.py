@@ -152,7 +152,7 @@ def disagreements(pages: Sequence[Page]) -> Iterator[Finding]:
     """A page that could not be read whole has not cited all it means to, so it accuses nobody."""
     unread = {codes.INVALID_PAGE.name, codes.PAGE_MISSING.name, codes.UNKNOWN_NUMBER.name}
     for page, other in permutations(pages, 2):
-        if any(finding.code in unread for finding in other.scope.findings):
+        if not page.title or any(finding.code in unread for finding in other.scope.findings):
             continue
         by_line: dict[str, list[str]] = {}
         for name, citation in page.scope.cited.items():
@@ -164,7 +164,7 @@ def disagreements(pages: Sequence[Page]) -> Iterator[Finding]:
             yield codes.LANGUAGES_DIFFER.at(
                 where, f"{some}: cited here, but not in {other.scope.file}. Cite the same in both."
             )
-        if page is pages[0] and page.title and page.result != other.result:
+        if page is pages[0] and page.result != other.result:
             yield codes.LANGUAGES_DIFFER.at(
                 other.scope.file,
                 f"The result is {other.result} here, and {page.result} in {page.scope.file}.",

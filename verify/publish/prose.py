@@ -28,6 +28,7 @@ ToHtml = Callable[[str], str]
 # Jinja's own comment mark is Markdown's for a heading's id.
 _PARSER = ImmutableSandboxedEnvironment(comment_start_string="<!--", comment_end_string="-->")
 _FIRST_SLOT = 0xF0000
+_ONE_BRACE = re.compile(r"(?<!\{)\{\s*(\w+)[^{},]*\}")
 _COMPUTE = "A page only cites numbers. Compute this in a `value` claim, and cite that."
 
 
@@ -91,10 +92,14 @@ def read_prose(source: str, first_line: int, scope: Scope, to_html: ToHtml) -> P
         report(codes.INVALID_PAGE, line_of(Sighting(needle, needle), numbered), message)
     for sighting in (s for block in reading.blocks for s in figures_in(block, scope.language)):
         report(codes.TYPED_FIGURE, line_of(sighting, numbered), _about_typed(sighting.text))
+    for found in (found for block in reading.blocks for found in _ONE_BRACE.finditer(block)):
+        if found[1] in scope.root.children:
+            message = f"{brief(found[0])} would be shown as typed. A reference has two braces."
+            report(codes.INVALID_PAGE, line_of(Sighting(found[0], found[0]), numbered), message)
     for slot, piece in prose.pieces.items():
         if isinstance(piece, Block):
             scope.scripts.update(piece.scripts)
-            if f"<p>{slot}</p>" not in page:
+            if not re.search(rf"<p> *{slot} *</p>", page):
                 message = "This stands alone in its paragraph. Put blank lines round it."
                 report(codes.INVALID_PAGE, places[slot], message)
         elif slot not in reading.slots and not (
@@ -153,8 +158,9 @@ def _evaluate(node: nodes.Node, scope: Scope) -> object:
             return _call(FUNCTIONS, function.name, [], node, scope)
         case nodes.Filter(node=nodes.Node() as subject):
             return _call(FILTERS, node.name, [_evaluate(subject, scope)], node, scope)
+    hint = ' For a label with a hyphen, write name["a-b"].' if isinstance(node, nodes.Sub) else ""
     raise codes.TYPED_FIGURE.refusal(
-        "", f"Arithmetic, conditions and loops can make a figure. {_COMPUTE}"
+        "", f"Arithmetic, conditions and loops can make a figure. {_COMPUTE}{hint}"
     )
 
 

@@ -61,7 +61,8 @@ def _shared(settings: Settings, content: Content, draft: bool) -> Tree:
     door = settings.templates.render(
         "door.html", settings.languages[0], languages=settings.languages, names=settings.names
     )
-    tree = {"index.html": door.encode(), "assets/plotly.min.js": plotly.read_bytes()}
+    tree = {k: data for k, data in files_under(settings.root / SOURCES).items() if "/" not in k}
+    tree |= {"index.html": door.encode(), "assets/plotly.min.js": plotly.read_bytes()}
     for entry in content.entries:
         name, files = entry.measure.id, entry.verified.files
         if not draft:
@@ -187,6 +188,11 @@ class _Edition:
             meta = _meta(words["protocol"]["rules_title"], None)
             values = {"rows": self.checklists, "criteria": protocol.CRITERIA}
             tree |= self._page("rules/index.md", "rules.md", meta, **values)
+        for name in self.content.broken:
+            faults = self._faults(name)
+            tree |= self._page(
+                f"{name}/index.md", "broken.md", _meta(name, None), title=name, faults=faults
+            )
         for view in self.notices:
             tree |= self._notice(view)
         for name, page in self.written.items():

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 UNAVAILABLE = Code(
     "environment-unavailable", Verdict.INCOMPLETE, "A Gymnasium environment cannot be run here."
 )
-GET_GYMNASIUM = 'Install the extra with `pip install "verified-measures[gymnasium]"`.'
+GET_GYMNASIUM = "Install it with `pip install gymnasium`."
 
 _MODULES = "VERIFY_GYM_MODULES"
 # What Gymnasium's own families of environments compute with, besides NumPy.
