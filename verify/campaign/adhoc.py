@@ -42,5 +42,5 @@ def one_arm_study(
         seeds=(SeedRange(stored_seed(first_seed), episodes),),
         options=lab.settle(lab_options),
         # Larger runs get larger files, which batch better.
-        shard_size=min(max(1000, episodes // _SHARD_COUNT), 10_000),
+        shard_size=min(max(1000, episodes // _SHARD_COUNT), 2_000),
     )

@@ -51,7 +51,7 @@ def plain_lines(episodes: Iterable[Episode]) -> bytes | None:
     if not _is_plain(shape) or b"0." in shape or b"null" in shape:
         return None
     fit = max(map(len, bodies)) <= LIMITS.line_bytes - len(_HEAD) - _END
-    return b"\n".join(map(sealed, bodies)) + b"\n" if fit else None
+    return b"\n".join([*map(sealed, bodies), b""]) if fit else None
 
 
 def write_line(episode: Episode) -> bytes:

@@ -1,5 +1,6 @@
 """Rows: what labs and sources yield, and all that claims can see."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from fractions import Fraction
@@ -40,6 +41,12 @@ def lowest(grounds: Iterable[Ground]) -> Ground:
     distinct = set(grounds)
     level = max((g.level for g in distinct), key=list(Level).index, default=Level.QUOTED)
     return Ground(level, tuple(sorted({item for g in distinct for item in g.basis})))
+
+
+def compact_lines(numbers: list[int]) -> Sequence[int]:
+    """A file is nearly always in its planned order, and a range's ends cost nothing to find."""
+    in_order = range(1, len(numbers) + 1)
+    return in_order if numbers == list(in_order) else array("I", numbers)
 
 
 class Rows(Struct, frozen=True):

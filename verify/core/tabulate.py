@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from hashlib import sha256
+from itertools import repeat
 
 import msgspec
 
@@ -15,7 +16,7 @@ from verify.core.plan import Json
 from verify.core.ports import Agent, Lab, Result, Trial
 from verify.core.report import Account
 from verify.core.roll import Filed
-from verify.core.rows import LEAN_BASIS, Cell, Ground, Level, Rows
+from verify.core.rows import LEAN_BASIS, Cell, Ground, Level, Rows, compact_lines
 from verify.core.schedule import Shard
 
 Columns = dict[str, Sequence[Cell]]
@@ -36,7 +37,7 @@ def _column(values: list[Json]) -> Sequence[Cell] | None:
 
 def scalar_columns(records: Sequence[dict[str, Json]]) -> Columns:
     names = sorted(set().union(*records))
-    columns = {name: _column([record.get(name) for record in records]) for name in names}
+    columns = {name: _column(list(map(dict.get, records, repeat(name)))) for name in names}
     return {name: column for name, column in columns.items() if column is not None}
 
 
@@ -105,7 +106,7 @@ def tabulate(
     return Rows(
         study=shard.study.name,
         file=shard.file,
-        lines=array("I", [number for (number, _), _ in checked]),
+        lines=compact_lines([number for (number, _), _ in checked]),
         columns=scalar_columns([result.outcome for _, result in checked]) | costs | labels,
         ground=Ground(Level.RERUN if agent.scripted else Level.REPLAYED, basis),
         column_grounds=dict.fromkeys(lab.proved, proved)

@@ -1,8 +1,10 @@
 """Where shards are run and checked: here, or on every core once that pays."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 from verify.core.ports import Done, Task
@@ -11,6 +13,17 @@ _POOL_START_SECONDS = 0.3
 _LOADING_SECONDS = 3  # the most that the first task is excused for loading code
 _QUEUED = 2  # tasks for each worker, so that a large report is never in memory whole
 _HELD = 256  # results, while an earlier one is awaited
+_OBJECTS_BETWEEN_SWEEPS = 100_000
+
+
+def _collecting_seldom(work: Callable[[Task], Done], task: Task) -> Done:
+    """A shard makes thousands of short-lived objects, each batch of which would cost a sweep."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS)
+    try:
+        return work(task)
+    finally:
+        gc.set_threshold(*usual)
 
 
 class LocalExecutor:
@@ -19,7 +32,7 @@ class LocalExecutor:
         self._workers = workers
 
     def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
-        remaining = iter(tasks)
+        work, remaining = partial(_collecting_seldom, work), iter(tasks)
         due = time.monotonic() + _LOADING_SECONDS
         for task in remaining:
             yield work(task)

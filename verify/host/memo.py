@@ -25,7 +25,7 @@ from verify.cache import cache_dir, private_folder
 from verify.core.findings import Code, Finding, Refusal, Verdict
 from verify.core.ports import Done, Executor, Obligation, Prover, Reading, Task
 from verify.core.replay import ShardTask, check_shard
-from verify.core.rows import Cell, Ground, Rows
+from verify.core.rows import Cell, Ground, Rows, compact_lines
 from verify.host import fingerprint
 from verify.host.checking import Checker
 from verify.host.registry import REGISTRY
@@ -136,7 +136,7 @@ def _unpacked(data: bytes) -> Reading:
     fields = structs.asdict(shard := msgspec.json.decode(data, type=_Shard))
     obligations = fields.pop("obligations")
     fields["columns"] = {name: _cells(column) for name, column in shard.columns.items()}
-    fields["lines"] = array("I", shard.lines)
+    fields["lines"] = compact_lines(shard.lines)
     return Reading([Rows(**fields)], obligations)
 
 

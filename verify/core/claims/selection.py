@@ -24,6 +24,10 @@ def _taken(column: Sequence[T], positions: Sequence[int]) -> Sequence[T]:
     return column if len(positions) == len(column) else [column[i] for i in positions]
 
 
+def _ends(lines: Sequence[int]) -> tuple[int, int]:
+    return (lines[0], lines[-1]) if isinstance(lines, range) else (min(lines), max(lines))
+
+
 def _cells(rows: Rows, positions: Sequence[int], name: str) -> Sequence[Cell]:
     if name == "study":
         return [rows.study] * len(positions)
@@ -222,7 +226,7 @@ class Selection:
 
     def places(self) -> tuple[Place, ...]:
         lines = ((rows.file, _taken(rows.lines, positions)) for rows, positions in self.parts)
-        return tuple(Place(file, min(at), max(at), len(at)) for file, at in lines)
+        return tuple(Place(file, *_ends(at), len(at)) for file, at in lines)
 
 
 def everything(
