@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -92,9 +93,15 @@ class Templates:
         return Language(code, locale, strings)
 
 
+@lru_cache(maxsize=32)
+def _parsed(data: bytes) -> Any:
+    """Every page asks for its language's words again."""
+    return yaml.load(data, yaml.BaseLoader)
+
+
 def _read_strings(path: Path) -> dict[str, Any]:
     try:
-        return dict(yaml.load(path.read_bytes(), yaml.BaseLoader) or {})
+        return dict(_parsed(path.read_bytes()) or {})
     except (yaml.YAMLError, ValueError, TypeError) as error:
         raise codes.INVALID_SITE.refusal(
             f"templates/strings/{path.name}", f"This must be YAML names and texts: {error}"
