@@ -41,6 +41,7 @@ download: Download the report
 identity: The command should print this SHA-256
 cite: Cite this measure
 numbers: The numbers and their evidence
+numbers_csv: Download every number of the report (CSV)
 number: Number
 exact: Exact value
 method: Method

@@ -41,6 +41,7 @@ download: Télécharger le rapport
 identity: La commande doit afficher ce SHA-256
 cite: Citer cette mesure
 numbers: Les nombres et leurs preuves
+numbers_csv: Télécharger tous les nombres du rapport (CSV)
 number: Nombre
 exact: Valeur exacte
 method: Méthode

@@ -22,6 +22,7 @@ from verify.publish.gate import SOURCES, Content, Entry, Notice
 from verify.publish.pages import Page
 from verify.publish.scope import level_of
 from verify.publish.settings import CONFIG, Settings
+from verify.publish.spreadsheet import NUMBERS_CSV, numbers_csv
 from verify.publish.templating import HOME, Language, files_under
 from verify.publish.theme import theme_files
 
@@ -67,6 +68,7 @@ def _shared(settings: Settings, content: Content, draft: bool) -> Tree:
         name, files = entry.measure.id, entry.verified.files
         if not draft:
             tree[f"reports/{name}.zip"] = zip_bytes(files, name)
+            tree[f"reports/{name}/{NUMBERS_CSV}"] = numbers_csv(entry.verified.records)
         used = {place.file for record in entry.verified.records for place in record.places}
         for file in sorted({MANIFEST} | (used & files.sizes.keys())):
             if copy := evidence.copy_of(file):
