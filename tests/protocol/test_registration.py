@@ -36,6 +36,22 @@ def test_a_closed_gate_stops_the_run_and_the_measure_is_not_stale(site):
     assert "moved" in said.partition("left out")[2].splitlines()[0]
 
 
+def test_a_name_behind_a_closed_gate_is_not_free_for_another_claim(site):
+    registered_and_run(site, LOSING)
+    site.forge(lambda t: t["claims"].append(claim(t, "gain") | {"name": "moved"}))
+    refused("claim-changed", "in: studies", site.data())
+
+
+def test_a_study_cannot_be_registered_behind_a_gate_and_run_before_it(site):
+    def postponed(tree):
+        study(tree)["seeds"][0]["stage"] = 2
+        tree["study_hashes"]["selection"] = study_hash(study(tree))
+
+    registered_and_run(site, LOSING)
+    site.forge(postponed, REGISTRATION)
+    refused("plan-changed", "behind a closed gate", site.data())
+
+
 def study(tree, index=0):
     return tree["plan"]["studies"][index]
 
@@ -97,6 +113,8 @@ def test_a_registration_is_held_to_its_own_hashes_and_claims(site):
     for change, code, reason, status in [
         (lambda t: study(t).update(repetitions=2), "plan-changed", "own hashes", 1),
         (lambda t: study(t)["options"].update(x=2**60), "malformed", "RFC 8785", 2),
+        (lambda t: t["plan"]["studies"].append(study(t)), "invalid-plan", "registered twice", 2),
+        (lambda t: claim(t, "moved").update(studies=["none"]), "invalid-claim", "is no study", 1),
         (lambda t: t.update(format="registration.v2"), "unknown-id", "registration.v2", 3),
         (lambda t: t["claims"].remove(claim(t, "moved")), "claim-changed", "made from moved", 1),
         (

@@ -12,7 +12,7 @@ from verify.core.claims import over_numbers, syntax
 from verify.core.claims.evaluate import needs, upstream
 from verify.core.claims.expressions import refs
 from verify.core.findings import Code, Finding, Refusal, Verdict, brief, suggest
-from verify.core.manifest import claim_place, study_place, unknown_ids
+from verify.core.manifest import claim_place, repeated, study_place, unknown_ids
 from verify.core.numbers import Record
 from verify.core.plan import Json, LabStudy, Study
 from verify.core.protocol import stages
@@ -50,6 +50,15 @@ def read_registration(data: bytes) -> Registration:
 def flaws(registration: Registration) -> Iterator[Finding]:
     """What is wrong with a design, whatever its results."""
     claims = registration.claims
+    studies = [study.name for study in registration.plan.studies]
+    for name in (*repeated(studies), *repeated([claim.name for claim in claims])):
+        yield codes.INVALID_PLAN.at(REGISTRATION, f"{brief(name)} is registered twice.")
+    for claim in (claim for claim in claims if isinstance(claim, syntax.RowClaim)):
+        for name in sorted(set(claim.studies).difference(studies)):
+            yield codes.INVALID_CLAIM.at(
+                claim_place(claim.name),
+                f"As registered, it reads {brief(name)}, which is no study.",
+            )
     read = [ref.path for claim in claims for ref in over_numbers.inputs(claim)]
     read += [ref.path for gate in registration.gates for ref in refs(gate.when)]
     used = needs(claims)
@@ -112,11 +121,13 @@ def departures(
     closed = [gate for gate in registration.gates if not stages.has_run(gate, report.plan)]
     expected = stages.plan_without(registration.plan, closed)
     yield from _changed_studies(report, registration, expected.studies)
-    due = stages.claims_within(registration.claims, expected)
-    yield from _changed_claims(report, due)
+    due = stages.claims_within(registration.claims, expected) if closed else registration.claims
+    # What lies behind a closed gate may be absent, but its name is free for nothing else.
+    wanted = {claim.name for claim in (*due, *report.claims)}
+    yield from _changed_claims(report, [c for c in registration.claims if c.name in wanted])
 
     # Gates and registered claims read registered claims only, or the rule could be written later.
-    names = {claim.name for claim in due}
+    names = {claim.name for claim in registration.claims}
     for index, used in needs(report.claims).items():
         claim = report.claims[index]
         if claim.name in names and (late := {report.claims[n].name for n in used} - names):
@@ -143,6 +154,9 @@ def _changed_studies(
     report: Report, registration: Registration, expected: Sequence[Study]
 ) -> Iterator[Finding]:
     ran = {study.name: study for study in report.plan.studies}
+    gated = {study.name for study in registration.plan.studies} - {s.name for s in expected}
+    for name in sorted(gated & ran.keys()):
+        yield PLAN_CHANGED.at(study_place(name), "As registered, it is all behind a closed gate.")
     for study in expected:
         place = study_place(study.name)
         if (found := ran.get(study.name)) is None:

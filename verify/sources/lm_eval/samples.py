@@ -1,5 +1,6 @@
 """A task's samples file, against what the results file plans for it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
@@ -53,6 +54,11 @@ def read_samples(
     return samples
 
 
+def _is_beyond(doc: str, count: int) -> bool:
+    """The harness numbers a task's documents from 0."""
+    return bool(re.fullmatch(r"-?[0-9]{1,1000}", doc)) and not 0 <= int(doc) < count
+
+
 def holes(
     samples: Sequence[Sample], file: str, filters: Sequence[str], size: Size
 ) -> Iterator[Finding]:
@@ -63,6 +69,10 @@ def holes(
         if sample.filter not in lines:
             yield findings.SAMPLE_UNPLANNED.at(
                 where, f"The results state nothing under the filter {brief(sample.filter)}."
+            )
+        elif size.original is not None and _is_beyond(sample.doc, size.original):
+            yield findings.SAMPLE_UNPLANNED.at(
+                where, f"There is no document {brief(sample.doc)} in a task of {size.original}."
             )
         elif (first := lines[sample.filter].setdefault(sample.doc, sample.line)) != sample.line:
             yield findings.SAMPLE_DOUBLED.at(
