@@ -14,7 +14,7 @@ studies:
           quantisation: none (BF16)
           scaffold: observation
           constraint: grammar
-          # At temperature 0, on practice seeds, the model repeated one move all game.
+          # At temperature 0, on practice seeds, the model mostly repeated one move.
           temperature: 1
           max_tokens: 8
           extra: '{"top_k": 40, "top_p": 1, "min_p": 0}'
