@@ -53,8 +53,8 @@ def flaws(registration: Registration) -> Iterator[Finding]:
     studies = [study.name for study in registration.plan.studies]
     for name in (*repeated(studies), *repeated([claim.name for claim in claims])):
         yield codes.INVALID_PLAN.at(REGISTRATION, f"{brief(name)} is registered twice.")
-    for claim in (claim for claim in claims if isinstance(claim, syntax.RowClaim)):
-        for name in sorted(set(claim.studies).difference(studies)):
+    for claim in claims:
+        for name in sorted(set(getattr(claim, "studies", ())).difference(studies)):
             yield codes.INVALID_CLAIM.at(
                 claim_place(claim.name),
                 f"As registered, it reads {brief(name)}, which is no study.",
