@@ -13,7 +13,8 @@ protocol:
   all_registered: Every claim of this measure was registered.
   stopped: The run stopped, as registered, because this condition failed
   not_played: Nothing was played from this point on
-  exploratory: These claims were not registered. They are exploratory, and their numbers carry an asterisk
+  is_exploratory: This claim is exploratory. It was not registered, or rests on one that was not.
+  exploratory: These claims were not registered, or rest on one that was not. They are exploratory, and their numbers carry an asterisk
   by_word: "The plan was registered on {date}. That date rests on the author's word."
   by_git: "The plan was registered in a commit of {date}, before any commit of its report. That rests on the site's git history, which its authors control."
   by_token: "The plan existed on {date}, by a time-stamp from {authority}. That the run came later is the author's word."

@@ -9,9 +9,10 @@ protocol:
   question: La question, telle qu’elle a été enregistrée
   registration: L’enregistrement
   all_registered: Toutes les affirmations de cette mesure ont été enregistrées.
-  stopped: L'expérience s'est arrêtée, comme prévu, car cette condition n'était pas remplie
-  not_played: Rien n'a été joué à partir de ce point
-  exploratory: Ces affirmations n’ont pas été enregistrées. Elles sont exploratoires, et leurs nombres portent un astérisque
+  stopped: L’expérience s’est arrêtée, comme prévu, car cette condition n’était pas remplie
+  not_played: Rien n’a été joué à partir de ce point
+  is_exploratory: Cette affirmation est exploratoire. Elle n’a pas été enregistrée, ou repose sur une autre qui ne l’a pas été.
+  exploratory: Ces affirmations n’ont pas été enregistrées, ou reposent sur une autre qui ne l’a pas été. Elles sont exploratoires, et leurs nombres portent un astérisque
   by_word: "Le plan a été enregistré le {date}. Cette date repose sur la parole de l’auteur."
   by_git: "Le plan a été enregistré dans un commit du {date}, avant tout commit de son rapport. Cela repose sur l’historique git du site, dont ses auteurs ont la maîtrise."
   by_token: "Le plan existait le {date}, selon un horodatage de {authority}. Que l’expérience soit venue ensuite repose sur la parole de l’auteur."

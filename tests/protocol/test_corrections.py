@@ -1,4 +1,5 @@
 import shutil
+from itertools import pairwise
 
 import pytest
 
@@ -110,3 +111,54 @@ def test_a_retracted_measure_keeps_its_address_and_cannot_be_cited(site, identit
     assert not any(text in page for text in ("data-number", "<b>"))
     assert not (site.root / "site" / "reports" / f"{ID}.zip").exists()
     assert "Retracted" in (site.root / "site/en/feed.xml").read_text()
+
+
+def correcting(site, name, text, fix, command="restate", **page):
+    sha256 = ok(site.data(name), "--json").report["sha256"]
+    site.write(text + f"protocol: {{corrects: '{sha256}', reason: A slip.}}\n", fix, **page)
+    return ok(command, fix) if command else None
+
+
+def test_the_first_decision_stands_through_a_chain_of_corrections(site, identity):
+    flipped, names = DECIDED.replace("> 2", "< 2"), (ID, FIX, "2026-01-04-fix", "2026-01-05-fix")
+    for (name, fix), command in zip(pairwise(names), ("restate", "run", "restate"), strict=True):
+        correcting(site, name, flipped, fix, command)
+    assert "no promotion" in site.page(names[-1])
+    first = site.data(names[-1]) / "protocol" / "earlier" / f"{identity}.json"
+    first.write_text(first.read_text().replace('"promoted": "0"', '"promoted": "1"'))
+    ok("seal", site.data(names[-1]))
+    refused("bad-correction", f"not report {identity}", site.data(names[-1]))
+
+
+def test_a_promotion_stands_however_it_was_spelt(site):
+    promoted = PLAIN + "  verdict: {decision: {any: gain.mean > -2}, stated: {promoted: 1.0}}\n"
+    ok("run", site.write(promoted))
+    correcting(site, ID, promoted, FIX)
+    assert "): promotion." in site.page(FIX)
+    site.write(promoted.replace("1.0", "{at_least: 1}"), "2026-01-04-loose")
+    refused("decision-against-rule", "State it exactly", "run", "2026-01-04-loose")
+
+
+def test_a_change_shows_though_a_loose_statement_holds_of_both_values(site):
+    loose = PLAIN + "  games: {count: rows, stated: {at_least: 1}}\n"
+    ok("run", site.write(loose))
+    correcting(site, ID, loose + "  more: {count: seed}\n", FIX)
+    assert "at least 1" not in site.page(FIX)
+    shutil.rmtree(site.data(FIX))
+    correcting(site, ID, loose.replace("count: 8", "count: 9"), FIX, "run")
+    assert "at least 1" in site.page(FIX)
+
+
+def test_a_registered_measure_cannot_borrow_another_registration_as_a_correction(site, identity):
+    ok("register", site.write(PLAIN + "protocol: {question: Why}\n", FIX))
+    correcting(site, ID, DECIDED, FIX, command=None)
+    refused("plan-changed", "cannot become a correction", "run", FIX)
+
+
+def test_a_retracted_report_is_not_cited_once_its_folder_is_gone(site):
+    ok("register", site.write(PLAIN + "protocol: {question: Why}\n"))
+    sha256 = ok("run", ID, "--json").report["sha256"]
+    ok("run", site.write(PLAIN + f"  theirs: {{cite: '{sha256}', number: gain.mean}}\n", FIX))
+    ok("retract", ID, "--reason", "Bad seeds.")
+    shutil.rmtree(site.data())
+    refused("cites-withdrawn", "retracted", "build")

@@ -248,3 +248,62 @@ def test_profiles_are_compared_not_pooled(site):
         "run",
         site.write(two + "claims:\n  gain: {mean: won, study: [a, b]}\n"),
     )
+
+
+QUESTION = "protocol: {question: Why}\n"
+GATED = """\
+studies:
+  first: {lab: dragon.v1, arms: {old: none, new: SBR}, seeds: {from: 0, count: 8}}
+  table: {table: t.csv}
+  second: {lab: dragon.v1, arms: {old: none, new: SBR}, seeds: {from: 50, count: 8}}
+claims:
+  gain: {sign_flip: won, study: first, arms: [new, old]}
+  moved: {sign_flip: won, study: second, arms: [new, old]}
+  harm: {sum: x, study: table, where: {stage: 2}}
+  family: {holm: [gain, moved]}
+  verdict: {decision: {any: gain.n > 0, first: family.gain.rejected}}
+protocol:
+  question: Why
+  gates: [{study: second, when: gain.mean > 2}]
+"""
+
+
+def test_a_closed_gate_keeps_what_ran_and_promotes_nothing_that_needs_the_rest(site):
+    ok("register", site.write(GATED))
+    (site.root / "measures" / ID / "t.csv").write_text("stage,x\n1,1\n2,99\n")
+    values = {name: n["value"] for name, n in ok("run", ID, "--json").report["numbers"].items()}
+    assert (values["harm"], values["verdict.any"], values["verdict.promoted"]) == (99, 1, 0)
+    assert "verdict.first" not in values
+    assert "not reached" in site.page()
+
+
+def test_a_misspelt_step_does_not_pass_for_one_that_never_ran(site):
+    slip = "  verdict: {decision: {large: gian.mean > 0}}\n"
+    refused("invalid-claim", "'gain'", "register", site.write(PLAIN + slip + QUESTION), status=2)
+    registered_and_run(site, PLAIN + QUESTION)
+    refused("invalid-claim", "'gain'", "restate", site.write(PLAIN + slip + QUESTION), status=2)
+
+
+def test_a_test_for_each_group_goes_whole_in_a_family(site):
+    grouped = "plan: {table: t.csv}\nclaims:\n  gain: {sign_flip: d, by: g}\n"
+    for family in ("", "  family: {holm: [gain.a]}\n"):
+        name = site.write(grouped + family + QUESTION)
+        refused("test-outside-family", "each group", "register", name)
+    ok("register", site.write(grouped + "  family: {holm: [gain]}\n" + QUESTION))
+
+
+def test_an_exploratory_number_is_marked_wherever_it_goes(site):
+    registered_and_run(site, PLAIN + QUESTION)
+    late = PLAIN + "  late: {value: gain.mean > -2, show: truth}\n"
+    site.write(
+        late + "protocol: {question: Why, checklist: {beats_chance: late}}\n", prose="{{ late }}"
+    )
+    sha256 = ok("restate", ID, "--json").report["sha256"]
+    citing = f"  theirs: {{cite: '{sha256}', number: late}}\n  twice: {{value: 2 * theirs}}\n"
+    citing += f"  sound: {{cite: '{sha256}', number: gain.mean}}\n"
+    ok("register", name := site.write(PLAIN + citing + QUESTION, "2026-01-03-other"))
+    assert ok("run", name, "--json").report["protocol"]["exploratory"] == ["theirs", "twice"]
+    site.page()
+    built = site.root / "site/en"
+    assert 'data-number="late" data-exploratory' in (built / "rules/index.html").read_text()
+    assert "is exploratory" in (built / ID / "numbers/index.html").read_text()

@@ -122,8 +122,10 @@ def record(measure: Measure, checker: Checker) -> str:
 def retract(root: Path, measure_id: str, reason: str) -> None:
     """Needs neither a measure that loads nor a report that verifies."""
     ledger = Ledger(root)
-    listed = ledger.find(measure_id, "published") or ledger.find(measure_id, "registered")
-    identity = listed.sha256 if listed else file_hash(root / "data" / measure_id / MANIFEST)
+    listed = {entry.event: entry.sha256 for entry in ledger.entries if entry.measure == measure_id}
+    # Other measures cite the report, so its hash comes before the registration's.
+    report = listed.get("published") or file_hash(root / "data" / measure_id / MANIFEST)
+    identity = report or listed.get("registered")
     if identity is None:
         raise codes.NOT_READABLE.refusal(measure_id, "It was neither registered nor run.")
     if not reason.strip():

@@ -11,7 +11,7 @@ from verify.core import codes
 from verify.core.evidence import entry_for
 from verify.core.findings import Refusal
 from verify.core.manifest import manifest_bytes, read_manifest
-from verify.core.protocol.syntax import CORRECTED
+from verify.core.protocol.syntax import CORRECTED, EARLIER
 from verify.core.report import CITED, MANIFEST
 from verify.core.verified import Checked
 from verify.host.atomic import replacing, write_file
@@ -51,10 +51,10 @@ def _write_restated(measure: Measure, origin: Path, draft: Path, checker: Checke
     out, files = measure.report_folder, report_folder(origin)
     earlier = read_manifest(manifest_bytes(files))
     fresh = cited_contents(measure.claims, [origin / CITED, out.parent])
-    if CORRECTED in measure.files:
-        fresh[CORRECTED] = DiskFiles(measure.files).read(CORRECTED)
+    carried = (name for name in measure.files if name.startswith((CORRECTED, EARLIER)))
+    fresh |= {name: DiskFiles(measure.files).read(name) for name in carried}
     # The evidence keeps its listed hashes, so that restating never seals an edit.
-    dropped = {name for name in earlier.files if name.startswith((CITED, CORRECTED))}
+    dropped = {name for name in earlier.files if name.startswith((CITED, CORRECTED, EARLIER))}
     listed = {name: entry for name, entry in earlier.files.items() if name not in dropped}
     listed |= {name: entry_for(data) for name, data in fresh.items()}
     report = replace(

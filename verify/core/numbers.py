@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Container
 from fractions import Fraction
 from typing import Literal
 
@@ -23,6 +24,11 @@ def number_name(path: NumberPath) -> str:
         for part in path
     )
     return "".join(parts).removeprefix(".")
+
+
+def is_under(path: NumberPath, names: Container[NumberPath]) -> bool:
+    """Whether a path is one of these, or lies beneath one. No claim's name has over 100 parts."""
+    return any(path[:length] in names for length in range(1, min(len(path), 100) + 1))
 
 
 class Number(Struct, frozen=True):

@@ -18,7 +18,7 @@ from verify.core.plan import LabStudy, SourceStudy
 from verify.core.ports import Files, Means, Obligation, Prover, Reading, Registry
 from verify.core.protocol.review import review
 from verify.core.protocol.sealed import read_sealed
-from verify.core.protocol.syntax import CORRECTED, REGISTRATION, SEALED_SOURCE
+from verify.core.protocol.syntax import CORRECTED, EARLIER, REGISTRATION, SEALED_SOURCE
 from verify.core.replay import check_shards
 from verify.core.report import ATTACHMENTS, CITED, MANIFEST, Report
 from verify.core.rows import LEAN_BASIS, Level, Rows
@@ -68,10 +68,11 @@ def _check(files: Files, means: Means, allowance: Allowance, depth: int) -> Chec
 
     # 6. Statistics against stated values. No number is given from a study with a hole in it.
     usable = {name: None if name in broken else blocks for name, blocks in rows.items()}
-    records = evaluate(report, usable, cited, allowance, findings)
+    theirs = {identity: checked.records for identity, checked in cited.items()}
+    records = evaluate(report, usable, theirs, allowance, findings)
     if unproved:
         records = [record for record in records if not _rests_on_lean(record)]
-    standing = review(report, evidence, records, sealed, means.notary, findings)
+    standing = review(report, evidence, records, cited, sealed, means.notary, findings)
     levels = {number.ground.level for record in records for number in record.numbers.values()}
     if _verdict(findings) is Verdict.VERIFIED:
         if broken or unproved:  # an adapter gave up with a mere notice
@@ -131,6 +132,7 @@ def _unplanned_files(report: Report, shards: Sequence[schedule.Shard]) -> Iterat
         if isinstance(study, SourceStudy):
             planned.update(study.folder + name for name in study.files)
     free = (ATTACHMENTS, *(f"{CITED}{identity}/" for identity in _citations(report)))
+    free += (EARLIER,) if report.protocol.corrects else ()
     for name in report.files:
         if name not in planned and not name.startswith(free):
             yield codes.FILE_UNPLANNED.at(
@@ -211,9 +213,9 @@ def _cited_reports(
     allowance: Allowance,
     depth: int,
     findings: list[Finding],
-) -> dict[str, Sequence[Record]]:
-    """The records of each cited report that is itself verified."""
-    cited: dict[str, Sequence[Record]] = {}
+) -> dict[str, Checked]:
+    """Each cited report that is itself verified."""
+    cited: dict[str, Checked] = {}
     for identity in _citations(report):
         folder = f"{CITED}{identity}/"
         if depth == LIMITS.citation_depth:
@@ -226,7 +228,7 @@ def _cited_reports(
                 codes.HASH_MISMATCH.at(folder + MANIFEST, f"This is report {checked.sha256}.")
             )
         elif checked.verified:
-            cited[identity] = checked.records
+            cited[identity] = checked
     return cited
 
 

@@ -9,8 +9,10 @@ from msgspec import to_builtins
 
 from verify.core import codes
 from verify.core.plan import LabStudy, SourceStudy, Study
+from verify.core.protocol.registration import PLAN_CHANGED
 from verify.core.protocol.syntax import (
     CORRECTED,
+    EARLIER,
     REGISTRATION,
     SCORES,
     SEALED_SOURCE,
@@ -19,9 +21,10 @@ from verify.core.protocol.syntax import (
     Gate,
     Protocol,
     Sealed,
+    earlier_file,
 )
 from verify.core.report import MANIFEST
-from verify.host.shelf import find_report
+from verify.host.shelf import file_hash, find_report
 from verify.measure.claims import read_expression, read_identity
 from verify.measure.items import Item
 
@@ -66,18 +69,26 @@ def read_design(item: Item, studies: Mapping[str, Study | None], data: Path) -> 
 def protocol_files(
     design: Design, folder: Path, report_folder: Path, where: str
 ) -> dict[str, Path]:
-    """A correction carries its original's report.json, and its registration rather than its own."""
+    """A correction carries the report.json of each report before it, and their registration."""
     registration = folder / REGISTRATION_FILE
     files = {}
     if corrects := design.stored.corrects:
-        if original := find_report(corrects.report, [report_folder.parent]):
-            files[CORRECTED], registration = original / MANIFEST, original / REGISTRATION
-        elif (report_folder / CORRECTED).is_file():
-            files[CORRECTED], registration = report_folder / CORRECTED, report_folder / REGISTRATION
+        if registration.exists():
+            raise PLAN_CHANGED.refusal(
+                where, "A registered measure cannot become a correction. Make a new measure for it."
+            )
+        if holder := find_report(corrects.report, [report_folder.parent]):
+            files[CORRECTED] = holder / MANIFEST
+            if identity := file_hash(holder / CORRECTED):
+                files[earlier_file(identity)] = holder / CORRECTED
+        elif ((holder := report_folder) / CORRECTED).is_file():
+            files[CORRECTED] = holder / CORRECTED
         else:
             raise codes.NOT_READABLE.refusal(
                 where, f"No report under data/ has the SHA-256 {corrects.report}. Put it there."
             )
+        files |= {earlier_file(path.stem): path for path in (holder / EARLIER).glob("*.json")}
+        registration = holder / REGISTRATION
     return files | ({REGISTRATION: registration} if registration.is_file() else {})
 
 

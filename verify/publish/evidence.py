@@ -31,6 +31,7 @@ class Card:
     places: list[tuple[str, str | None, int, int, int]]  # file, its copy, lines, rows
     more_places: int
     statements: Markup
+    exploratory: bool = False
 
 
 def copy_of(file: str) -> str | None:
@@ -83,6 +84,7 @@ def _card(scope: Scope, record: Record) -> Card:
         [(p.file, copy_of(p.file), p.first, p.last, p.rows) for p in record.places[:_PLACES_SHOWN]],
         max(0, len(record.places) - _PLACES_SHOWN),
         lean_statements(scope, owed) if owed else Markup(),
+        scope.is_exploratory(record),
     )
 
 

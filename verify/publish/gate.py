@@ -151,7 +151,7 @@ def _entry(
     if measure.id not in history.statuses:
         findings += history.withdrawn_citations(verified.report, measure.where)
     corrects, day = verified.report.protocol.corrects, None
-    if verified.standing.registration:
+    if verified.standing.registration and not corrects:
         day = committed_before(settings.root, f"{place}/{REGISTRATION_FILE}", report)
     return Entry(
         measure,

@@ -1,8 +1,6 @@
 """What a page shows of its protocol: registration, decisions, corrections and signatures."""
 
 import datetime
-import html
-import re
 from collections.abc import Iterator
 from typing import Any, get_args
 
@@ -11,7 +9,7 @@ from markupsafe import Markup
 
 from verify.core.claims import syntax
 from verify.core.claims.evaluate import stated_key
-from verify.core.claims.stated import show
+from verify.core.claims.stated import show, state
 from verify.core.numbers import Record
 from verify.core.protocol.syntax import Criterion
 from verify.measure import show_expression
@@ -86,7 +84,8 @@ def _cells(scope: Scope, record: Record) -> dict[str, Markup]:
 
 def _changes(entry: Entry, scope: Scope) -> Iterator[tuple[str, str | None, Markup | None]]:
     """Each number that a correction changes or drops, then those that it adds."""
-    earlier = {name: dict(values) for name, values in entry.verified.standing.earlier.items()}
+    past = entry.verified.standing.before
+    earlier = {name: dict(values) for name, values in past.stated.items()}
     added = []
     for record in entry.verified.records if earlier else ():
         for field, number in record.numbers.items():
@@ -94,7 +93,10 @@ def _changes(entry: Entry, scope: Scope) -> Iterator[tuple[str, str | None, Mark
             if before is None:
                 if field in _HEADLINES or number.kind == "truth":
                     added.append((number.name, None, scope.show(number, record, Style())))
-            elif number.stated is None or before != show(number.stated):
+            # A bound or a rounded value may hold of two quite different numbers.
+            elif before != state(number) and not (
+                past.only_adds and number.stated is not None and before == show(number.stated)
+            ):
                 yield number.name, before, scope.show(number, record, Style())
     for name, values in earlier.items():
         yield from ((f"{name}.{key}".rstrip("."), value, None) for key, value in values.items())
@@ -143,10 +145,7 @@ def protocol_section(entry: Entry, page: Page) -> Block | None:
         ],
         "corrects": report.protocol.corrects,
         "changes": changes[:_MOST_ROWS],
-        "standing": [
-            (name, standing.earlier[name].get("promoted") == "1")
-            for name in standing.earlier_decisions
-        ],
+        "standing": list(standing.before.decisions.items()),
         "variants": list(_variants(entry, scope))[:_MOST_ROWS],
         "checklist": report.protocol.checklist
         and list(zip(CRITERIA, checklist(entry, scope), strict=True)),
@@ -159,19 +158,3 @@ def protocol_section(entry: Entry, page: Page) -> Block | None:
     )
     title = Markup.escape(scope.language.strings["protocol"]["title"])
     return Block(Markup(f"## {title} {{#registration}}\n\n{body}"))
-
-
-def mark_exploratory(body: str, entry: Entry) -> str:
-    """Flags each number that comes from a claim outside the registration."""
-    outside = set(entry.verified.standing.exploratory)
-    names = {
-        number.name
-        for record in entry.verified.records
-        if record.claim.name in outside
-        for number in record.numbers.values()
-    }
-
-    def marked(found: re.Match[str]) -> str:
-        return f"{found[0]} data-exploratory" if html.unescape(found[1]) in names else found[0]
-
-    return re.sub(r' data-number="([^"]*)"', marked, body) if names else body

@@ -136,6 +136,9 @@ class Scope:
         card = anchor(record.path) if record else "plan"
         return f"{HOME}{self.measure_id}/numbers/#{card}"
 
+    def is_exploratory(self, record: Record) -> bool:
+        return bool(self.verified and record.claim.name in self.verified.standing.exploratory)
+
     def show(self, number: Number, record: Record | None, style: Style) -> Markup:
         """The one way for a number to reach a page."""
         level = level_of(number)
@@ -149,8 +152,10 @@ class Scope:
         self.cite(number.name, number, record)
         value = float(max(-_LARGEST, min(Fraction(number.value), _LARGEST)))
         form = f' data-format="{style.code}"' if style.code else ""
+        star = " data-exploratory" if record and self.is_exploratory(record) else ""
         return Markup(
-            f'<a class="vm-n" href="{self.link(record)}" data-number="{as_text(number.name)}" '
+            f'<a class="vm-n" href="{self.link(record)}" '
+            f'data-number="{as_text(number.name)}"{star} '
             f'data-level="{level}" data-value="{value:.12g}"{form}>'
             f"{as_text(spell(number, style, self.language))}</a>"
         )

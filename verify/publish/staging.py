@@ -234,9 +234,6 @@ class _Edition:
             faults=self._faults(name),
             bibtex=self._bibtex(view),
         )
-        tree = {
-            key: protocol.mark_exploratory(md.decode(), entry).encode() for key, md in tree.items()
-        }
         title = f"{self.language.strings['numbers']} · {view['title']}"
         meta = {"title": title, "hide": ["navigation", "toc"], "search": {"exclude": True}}
         cards = evidence.cards(page.scope)

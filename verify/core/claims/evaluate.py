@@ -18,8 +18,9 @@ from verify.core.claims.selection import column_names, everything
 from verify.core.findings import Finding, Refusal, brief, suggest
 from verify.core.limits import LIMITS
 from verify.core.manifest import claim_place
-from verify.core.numbers import Number, NumberPath, Record, number_name
+from verify.core.numbers import Number, NumberPath, Record, is_under, number_name
 from verify.core.plan import SourceStudy
+from verify.core.protocol.syntax import REGISTRATION
 from verify.core.report import Report
 from verify.core.rows import LABEL_COLUMNS, Ground, Rows, lowest
 
@@ -128,6 +129,8 @@ class _Evaluation:
             if isinstance(study, SourceStudy)
         }
         self.heads = {_path(claim)[0] for claim in report.claims}
+        self.paths = set(map(_path, report.claims))
+        self.is_registered = REGISTRATION in report.files
         self.known: dict[NumberPath, Number] = {}
         self.notices: list[Finding] = []
         self.spend = allowance.spend
@@ -149,7 +152,7 @@ class _Evaluation:
         self.spend(steps_over_numbers(claim, self.known))
         records = []
         basis: Sequence[Number] | None = None
-        for below, figures, used in over_numbers.derive(claim, self.known):
+        for below, figures, used in over_numbers.derive(claim, self.known, self._never_ran):
             if used is not basis:  # a whole Holm family shares one
                 basis, ground = used, lowest(number.ground for number in used)
                 estimate = any(number.estimate for number in used)
@@ -157,6 +160,10 @@ class _Evaluation:
                 figures = {name: f._replace(estimate=True) for name, f in figures.items()}
             records.append(self._record(claim, below, figures, ground))
         return records
+
+    def _never_ran(self, ref: syntax.Ref) -> bool:
+        """The registration is then held to have the claim, behind a closed gate."""
+        return self.is_registered and not is_under(ref.path, self.paths)
 
     def _from_rows(self, claim: syntax.RowClaim) -> Iterator[Record]:
         for study in claim.studies:
@@ -289,7 +296,9 @@ def _disagreements(
                 + suggest(key, list(numbers)[:200]),
             )
             return
-        if not stated.holds(value, number):
+        if number.kind == "truth" and not isinstance(value, str):
+            yield mismatch.at(place, f"{number.name} is true or false. State it exactly.")
+        elif not stated.holds(value, number):
             yield mismatch.at(
                 place,
                 f"{number.name} is stated as {stated.show(value)}, but the evidence gives "

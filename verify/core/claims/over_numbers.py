@@ -1,6 +1,6 @@
 """Operators that make numbers from other claims' numbers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from verify import stats
@@ -55,12 +55,14 @@ def one(known: Known, ref: syntax.Ref) -> Number:
     return known[ref.path]
 
 
-def derive(claim: syntax.Claim, known: Known) -> Iterator[Derived]:
+def derive(
+    claim: syntax.Claim, known: Known, never_ran: Callable[[syntax.Ref], bool]
+) -> Iterator[Derived]:
     if isinstance(claim, syntax.Holm):
         yield from _holm(claim, known)
         return
     if isinstance(claim, syntax.Decision):
-        yield _decision(claim, known)
+        yield _decision(claim, known, never_ran)
         return
     used = [one(known, ref) for ref in inputs(claim)]
 
@@ -88,7 +90,9 @@ def derive(claim: syntax.Claim, known: Known) -> Iterator[Derived]:
     yield (), figures, used
 
 
-def _decision(claim: syntax.Decision, known: Known) -> Derived:
+def _decision(
+    claim: syntax.Decision, known: Known, never_ran: Callable[[syntax.Ref], bool]
+) -> Derived:
     names = [step.name for step in claim.steps]
     if len({*names, "promoted"}) <= len(names):
         raise invalid("Each step needs a name of its own, other than `promoted`.")
@@ -96,6 +100,9 @@ def _decision(claim: syntax.Decision, known: Known) -> Derived:
     used: list[Number] = []
     most = room(claim, known)
     for step in claim.steps:
+        if any(map(never_ran, refs(step.of))):
+            passed = False
+            break
         used += (one(known, ref) for ref in refs(step.of))
         passed = truth(compute(step.of, lambda ref: known[ref.path].value, most))
         figures[step.name] = Figure(passed, "truth")

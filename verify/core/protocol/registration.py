@@ -13,7 +13,7 @@ from verify.core.claims.evaluate import needs, upstream
 from verify.core.claims.expressions import refs
 from verify.core.findings import Code, Finding, Refusal, Verdict, brief, suggest
 from verify.core.manifest import claim_place, repeated, study_place, unknown_ids
-from verify.core.numbers import Record
+from verify.core.numbers import Record, is_under, number_name
 from verify.core.plan import Json, LabStudy, Study
 from verify.core.protocol import stages
 from verify.core.protocol.syntax import REGISTRATION, Gate, Registration
@@ -71,12 +71,17 @@ def flaws(registration: Registration) -> Iterator[Finding]:
             # One that is read only for its mean is an estimate, not a test.
             if index in families or not fields or "p" in fields:
                 tests.append(index)
-    for index in tests if len(tests) > 1 else ():
-        if index not in families:
-            yield OUTSIDE_FAMILY.at(
-                claim_place(claims[index].name),
-                f"{len(tests)} tests are registered, and no `holm` claim has this one. Add it.",
-            )
+    members = {ref.path for c in claims if isinstance(c, syntax.Holm) for ref in c.family}
+    for index in tests:
+        name = claims[index].name
+        if getattr(claims[index], "by", ()):
+            if not is_under(tuple(name.split(".")), members):
+                advice = f"It is a test for each group. Put {name}, whole, in a `holm` claim."
+                yield OUTSIDE_FAMILY.at(claim_place(name), advice)
+        elif len(tests) > 1 and index not in families:
+            advice = f"{len(tests)} tests are registered, and no `holm` claim has this one. Add it."
+            yield OUTSIDE_FAMILY.at(claim_place(name), advice)
+    yield from _unknown_steps(claims, claims)
     for index, claim in enumerate(claims):
         if isinstance(claim, syntax.Prediction):
             sources = [claims[n] for n in upstream(used, index)]
@@ -86,6 +91,20 @@ def flaws(registration: Registration) -> Iterator[Finding]:
                 )
     for position, gate in enumerate(registration.gates):
         yield from _gate_flaws(registration, gate, registration.gates[position:])
+
+
+def _unknown_steps(
+    claims: Sequence[syntax.Claim], known: Sequence[syntax.Claim]
+) -> Iterator[Finding]:
+    """A decision stops at a claim that did not run, so a misspelt name must not pass for one."""
+    paths = {tuple(claim.name.split(".")) for claim in known}
+    for claim in claims:
+        for ref in over_numbers.inputs(claim) if isinstance(claim, syntax.Decision) else ():
+            if not is_under(ref.path, paths):
+                advice = suggest(ref.path[0], [each.name for each in known][:200])
+                yield codes.INVALID_CLAIM.at(
+                    claim_place(claim.name), f"No claim gives {number_name(ref.path)}. {advice}"
+                )
 
 
 def _gate_flaws(registration: Registration, gate: Gate, later: Sequence[Gate]) -> Iterator[Finding]:
@@ -101,7 +120,7 @@ def _gate_flaws(registration: Registration, gate: Gate, later: Sequence[Gate]) -
     }
     for claim in (claims[n] for n in sorted(upstream(needs(claims), len(claims) - 1))):
         if isinstance(claim, syntax.RowClaim) and any(
-            stages.reads(claim, stage)
+            stages.reads(claim, study, stage)
             for study in registration.plan.studies
             if study.name in claim.studies
             for stage in stages.stages_of(study) - before.get(study.name, set())
@@ -118,6 +137,7 @@ def departures(
 ) -> Iterator[Finding]:
     """`complete` says that every claim was computed, so that the gates can be read."""
     yield from flaws(registration)
+    yield from _unknown_steps(report.claims, [*report.claims, *registration.claims])
     closed = [gate for gate in registration.gates if not stages.has_run(gate, report.plan)]
     expected = stages.plan_without(registration.plan, closed)
     yield from _changed_studies(report, registration, expected.studies)

@@ -1,49 +1,29 @@
 """A report's protocol as a whole: registration, attestations, correction and pointers."""
 
-from collections.abc import Iterator, Sequence
-from hashlib import sha256
+from collections.abc import Iterator, Mapping, Sequence
 
-from msgspec import Struct
-
-from verify.core import codes, strictjson
-from verify.core.claims.stated import show
-from verify.core.claims.syntax import Stated
+from verify.core import codes
+from verify.core.claims.evaluate import needs, upstream
+from verify.core.claims.syntax import Cite, Claim
 from verify.core.findings import Code, Finding, Refusal, Verdict, suggest
 from verify.core.numbers import Record
 from verify.core.ports import Files, Notary
+from verify.core.protocol.corrections import PLACE, before
 from verify.core.protocol.registration import departures, lateness, read_registration
 from verify.core.protocol.stages import has_run
-from verify.core.protocol.standing import Standing
-from verify.core.protocol.syntax import CORRECTED, REGISTRATION, Gate, Registration
-from verify.core.report import MANIFEST, FileEntry, Report
+from verify.core.protocol.standing import Before, Standing
+from verify.core.protocol.syntax import REGISTRATION, Gate, Registration
+from verify.core.report import Report
+from verify.core.verified import Checked
 
-BAD_CORRECTION = Code(
-    "bad-correction",
-    Verdict.REFUTED,
-    "A correction misnames, predates or unregisters its original.",
-)
 GATE_CLOSED = Code("gate-closed", Verdict.VERIFIED, "A run stopped at a registered gate.")
-_PLACE = f"{MANIFEST}#protocol"
-
-
-class _EarlierClaim(Struct):
-    op: str
-    name: str
-    stated: dict[str, Stated] = {}
-
-
-class _Earlier(Struct):
-    """What a correction needs of the old report, which may no longer verify."""
-
-    date: str | None
-    claims: list[_EarlierClaim]
-    files: dict[str, FileEntry]
 
 
 def review(
     report: Report,
     evidence: Files,
     records: Sequence[Record],
+    cited: Mapping[str, Checked],
     sealed: dict[str, bool],
     notary: Notary,
     findings: list[Finding],
@@ -51,32 +31,45 @@ def review(
     complete = len({record.claim.name for record in records}) == len(report.claims)
     attested = notary.examine(evidence)
     findings += attested.findings
-    registration = earlier = stopped = None
+    registration = stopped = None
+    earlier = Before()
+    exploratory: tuple[str, ...] = ()
     try:
         if REGISTRATION in report.files:
             registration = read_registration(evidence.read(REGISTRATION))
             findings += departures(report, registration, records, complete)
-            if stopped := next(
-                (g for g in registration.gates if not has_run(g, report.plan)), None
-            ):
+            exploratory = _exploratory(report.claims, registration, cited)
+            closed = (gate for gate in registration.gates if not has_run(gate, report.plan))
+            if stopped := next(closed, None):
                 findings.append(_stopped_at(stopped, report, registration))
         stamped = attested.timestamp.time.date() if attested.timestamp else None
         findings += lateness(report, registration, stamped)
-        earlier = _corrected(report, evidence)
+        earlier = before(report, evidence)
     except Refusal as refusal:
         findings += refusal.findings
     if complete:
         findings += _loose_pointers(report, records)
-    frozen = {claim.name for claim in (registration or report).claims}
-    old_claims = earlier.claims if earlier else []
-    return Standing(
-        registration,
-        tuple(claim.name for claim in report.claims if claim.name not in frozen),
-        attested,
-        sealed,
-        {c.name: {key: show(value) for key, value in c.stated.items()} for c in old_claims},
-        tuple(claim.name for claim in old_claims if claim.op.startswith("decision.")),
-        stopped,
+    return Standing(registration, exploratory, attested, sealed, earlier, stopped)
+
+
+def _exploratory(
+    claims: Sequence[Claim], registration: Registration, cited: Mapping[str, Checked]
+) -> tuple[str, ...]:
+    """Those outside the registration, and those that rest on such a claim of a cited report."""
+
+    def borrows(claim: Claim) -> bool:
+        if not isinstance(claim, Cite) or claim.report not in cited:
+            return False
+        asked, theirs = claim.number.path, cited[claim.report].standing.exploratory
+        paths = (tuple(name.split(".")) for name in theirs)
+        return any(path[: len(asked)] == asked[: len(path)] for path in paths)
+
+    frozen, used = {claim.name for claim in registration.claims}, needs(claims)
+    borrowed = {index for index, claim in enumerate(claims) if borrows(claim)}
+    return tuple(
+        claim.name
+        for index, claim in enumerate(claims)
+        if claim.name not in frozen or (borrowed and borrowed & {index, *upstream(used, index)})
     )
 
 
@@ -92,32 +85,14 @@ def _stopped_at(gate: Gate, report: Report, registration: Registration) -> Findi
     )
 
 
-def _corrected(report: Report, evidence: Files) -> _Earlier | None:
-    if (correction := report.protocol.corrects) is None:
-        return None
-    data = evidence.read(CORRECTED)
-    if sha256(data).hexdigest() != correction.report:
-        raise BAD_CORRECTION.refusal(CORRECTED, f"This is not report {correction.report}.")
-    earlier = strictjson.shaped(strictjson.load(data, CORRECTED), _Earlier, CORRECTED)
-    if (earlier.date or "") > str(report.date or ""):
-        raise BAD_CORRECTION.refusal(_PLACE, "It is dated before the report that it corrects.")
-    if earlier.files.get(REGISTRATION) != report.files.get(REGISTRATION):
-        raise BAD_CORRECTION.refusal(
-            _PLACE, "A correction keeps its original's registration, and cannot add one."
-        )
-    return earlier
-
-
 def _loose_pointers(report: Report, records: Sequence[Record]) -> Iterator[Finding]:
     names = {claim.name for claim in report.claims}
     for name in (name for pair in report.protocol.sensitivity.items() for name in pair):
         if name not in names:
-            yield codes.INVALID_CLAIM.at(
-                _PLACE, f"There is no claim {name}. {suggest(name, names)}"
-            )
+            yield codes.INVALID_CLAIM.at(PLACE, f"There is no claim {name}. {suggest(name, names)}")
     truths = {n.name for record in records for n in record.numbers.values() if n.kind == "truth"}
     for name in report.protocol.checklist.values():
         if name not in truths:
             yield codes.INVALID_CLAIM.at(
-                _PLACE, f"{name} is not a true-or-false number. {suggest(name, truths)}"
+                PLACE, f"{name} is not a true-or-false number. {suggest(name, truths)}"
             )

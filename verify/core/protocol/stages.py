@@ -20,8 +20,10 @@ def has_run(gate: Gate, plan: Plan) -> bool:
     return any(s.name == gate.study and max(stages_of(s)) >= gate.stage for s in plan.studies)
 
 
-def reads(claim: syntax.RowClaim, stage: int) -> bool:
+def reads(claim: syntax.RowClaim, study: Study, stage: int) -> bool:
     """False where the claim's filter plainly leaves a stage out."""
+    if not isinstance(study, LabStudy):  # it is read whole, whatever its own column `stage` holds
+        return True
     where = claim.where
     parts = where.args if isinstance(where, syntax.Call) and where.function == "and" else [where]
     return all(
@@ -55,14 +57,14 @@ def plan_without(plan: Plan, closed: Iterable[Gate]) -> Plan:
 
 def claims_within(claims: Sequence[syntax.Claim], plan: Plan) -> tuple[syntax.Claim, ...]:
     """Less those that need what did not run. A decision stops before it needs any of it."""
-    ran = {study.name: stages_of(study) for study in plan.studies}
+    ran = {study.name: study for study in plan.studies}
     lost = {
         index
         for index, claim in enumerate(claims)
         if isinstance(claim, syntax.RowClaim)
         and not (
             ran.keys() >= set(claim.studies)
-            and any(reads(claim, stage) for name in claim.studies for stage in ran[name])
+            and any(reads(claim, ran[s], n) for s in claim.studies for n in stages_of(ran[s]))
         )
     }
     used = needs(claims)

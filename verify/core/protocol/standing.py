@@ -29,12 +29,18 @@ class Attested(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
 
 
+class Before(Struct, frozen=True):
+    """What the reports before a correction stated. It is not checked again."""
+
+    stated: dict[str, dict[str, str]] = {}  # by the corrected one: by claim, then as in `stated`
+    decisions: dict[str, bool | None] = {}  # whether each promoted, where it was first taken
+    only_adds: bool = False  # the correction keeps the plan, the evidence and the claims
+
+
 class Standing(Struct, frozen=True):
     registration: Registration | None = None
     exploratory: tuple[str, ...] = ()  # claims outside the registration, where there is one
     attested: Attested = Attested()
     sealed: dict[str, bool] = {}  # each sealed study, and whether its secret was checked
-    # What the corrected report stated, by claim, then as in `stated`. Not checked again.
-    earlier: dict[str, dict[str, str]] = {}
-    earlier_decisions: tuple[str, ...] = ()
+    before: Before = Before()
     stopped: Gate | None = None  # the first gate that the run did not pass

@@ -10,12 +10,17 @@ from verify.core.plan import LabStudy, Name, Node, Options, Plan, Positive, Seed
 
 REGISTRATION = "protocol/registration.json"
 CORRECTED = "protocol/corrected.json"
+EARLIER = "protocol/earlier/"  # the manifests before the corrected one
 SEALED_SOURCE = "sealed.v1"
 SCORES = "scores.jsonl"
 SECRET = "secret.json"
 REVEALS = "attestations/reveals/"
 
 Criterion = Literal["beats_chance", "beats_simple_method", "memory_transfers", "several_seeds"]
+
+
+def earlier_file(identity: str) -> str:
+    return f"{EARLIER}{identity}.json"
 
 
 class Gate(Node, frozen=True):
