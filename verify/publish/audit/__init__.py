@@ -50,7 +50,7 @@ def check_published(target: str, checker: Checks) -> Checked:
     if checked.verified is None:
         notice = codes.PAGE_UNCHECKED.at("", "The page was not compared: its report must hold.")
         return replace(checked, findings=(*checked.findings, notice))
-    findings = (*checked.findings, *audit(page, checked.verified))
+    findings = (*checked.findings, *audit(page, checked.verified, checked.findings))
     if worst(finding.verdict for finding in findings) is Verdict.VERIFIED:
         return replace(checked, findings=findings)
     ended = failed(findings, checked.sha256)

@@ -14,6 +14,10 @@ _VOID = frozenset(
     ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track",
      "wbr")
 )  # fmt: skip
+_CONCEALING = frozenset(
+    ("audio", "canvas", "datalist", "dialog", "meter", "noembed", "noframes", "noscript",
+     "progress", "rp", "script", "select", "style", "svg", "template", "title", "video")
+)  # fmt: skip
 DOUBTFUL = "ambiguous markup"  # the tag given to what a browser may read otherwise than we do
 
 
@@ -34,17 +38,24 @@ class Element:
         return mark[1:-1] in self.attributes if mark[0] == "[" else self.tag == mark
 
     @property
+    def conceals(self) -> bool:
+        """Whether a browser keeps the HTML inside it from the reader."""
+        return self.tag in _CONCEALING or self.has("[hidden]") or self.has("[popover]")
+
+    @property
     def elements(self) -> list["Element"]:
         return [child for child in self.children if isinstance(child, Element)]
 
-    def find(self, *marks: str) -> Iterator["Element"]:
-        """The descendants that have any of the marks, in order."""
+    def descendants(self) -> Iterator["Element"]:
         waiting = self.elements[::-1]
         while waiting:
             element = waiting.pop()
-            if any(map(element.has, marks)):
-                yield element
+            yield element
             waiting += element.elements[::-1]
+
+    def find(self, *marks: str) -> Iterator["Element"]:
+        """The descendants that have any of the marks, in order."""
+        return (element for element in self.descendants() if any(map(element.has, marks)))
 
     def _source_text(self) -> str:
         return "".join([c if isinstance(c, str) else c._source_text() for c in self.children])
@@ -76,9 +87,18 @@ class _Builder(HTMLParser):
         if len(self.open) > _DEEPEST:
             raise codes.LIMIT_EXCEEDED.refusal("", f"The page nests over {_DEEPEST} deep.")
 
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.handle_starttag(tag, attrs)
+        # A browser ignores the slash of an HTML element, which then hides what follows it.
+        if tag == "svg" or not (tag in _VOID or self.open[-1].conceals):
+            self.open.pop()
+
     def handle_endtag(self, tag: str) -> None:
         for depth in range(len(self.open) - 1, 0, -1):
             if self.open[depth].tag == tag:
+                # A browser may leave these open, and hide what follows.
+                if any(element.conceals for element in self.open[depth + 1 :]):
+                    self._add(DOUBTFUL, {})
                 del self.open[depth:]
                 break
 

@@ -1,10 +1,11 @@
 """What a build generates, made again from the report and held against the page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple, cast
 
-from verify.core.findings import Refusal, brief
+from verify.core.findings import Finding, Refusal, brief
 from verify.core.numbers import Number, Record
 from verify.core.statements import statement
 from verify.core.verified import VerifiedReport
@@ -26,6 +27,9 @@ from verify.publish.templating import as_text
 _KEY = "[data-key]"
 _FORMS = ("auto", "number", "percent", "points", "exact", "stated")
 _SCALED = ("percent", "points")
+_PROTOCOL = (".vm-section", ".vm-own")
+_STATEMENTS = ("p", "li", "caption", "th", "td")
+_CONTEXT = 25
 _DRAWING = ("viewbox", "d", "stroke-width", "stroke-linecap", "transform")
 
 
@@ -58,8 +62,8 @@ def _traits(link: Element) -> dict[str, str]:
 class Generated:
     """Each method raises a `Refusal` unless the element is what the report gives."""
 
-    def __init__(self, scope: Scope, verified: VerifiedReport) -> None:
-        self.scope, self.verified = scope, verified
+    def __init__(self, scope: Scope, verified: VerifiedReport, notices: Sequence[Finding]) -> None:
+        self.scope, self.verified, self.notices = scope, verified, notices
         self.branches = {branch.name: branch for branch in _branches(scope.root)}
         self.shown: dict[Element, Shown] = {}
         self._numbers: dict[str, tuple[Number, Record | None]] = {
@@ -153,23 +157,26 @@ class Generated:
                     for names in (keys, *map(self._keys, above)):
                         _require_under(shown.number, names)
                     self._heading(heads[column], shown.number)
+                self._cell(cell)
 
-    def protocol_table(self, table: Element) -> None:
-        def substance(within: Element) -> list[list[list[str]]]:
-            return [
-                [
-                    [part.get("data-number") or part.text for part in cell.find("code", "a")]
-                    for cell in row.elements
-                ]
-                for row in within.find("tr")
-            ]
-
+    def protocol(self, page: Element) -> None:
+        """The whole section: a statement taken out misleads as much as one that is changed."""
+        worded = self.scope.language.strings["protocol"]["warnings"]
+        warnings = tuple(notice for notice in self.notices if notice.code in worded)
         # The section draws on the report alone, and a published page comes without its measure.
-        entry = Entry(cast(Measure, None), self.verified, {})
+        entry = Entry(cast(Measure, None), self.verified, {}, warnings=warnings)
         made = protocol_section(entry, Page(replace(self.scope, cited={})))
-        due = parse(made.html if made else "").find("table")
-        if substance(table) not in map(substance, due):
-            raise edited("A table of decisions, predictions or corrections is not the report's.")
+        due = parse(made.html if made else "")
+        shown_texts, due_texts = (
+            [e.text for section in within.find(".vm-section") for e in section.find(*_STATEMENTS)]
+            for within in (page, due)
+        )
+        if due_texts and not shown_texts:
+            raise edited("The page has lost its protocol section.")
+        for text, due_text in zip_longest(shown_texts, due_texts, fillvalue=""):
+            _same_statement(text, due_text)
+        if list(map(_outline, page.find(*_PROTOCOL))) != list(map(_outline, due.find(*_PROTOCOL))):
+            raise edited("The protocol section is not laid out as a build writes it.")
 
     def _keys(self, head: Element) -> list[str]:
         if not head.has(_KEY):
@@ -179,6 +186,12 @@ class Generated:
         label = parse(as_text(JOINT.join(map(self.scope.label, keys)))).text
         _same(f"The label of {brief(JOINT.join(keys))}", head.text, label)
         return [key for key in keys if key]
+
+    def _cell(self, cell: Element) -> None:
+        """A number, an interval or a dash: a word here would pass for an answer of the report."""
+        numbers = [link.text for link in cell.find("[data-number]")]
+        due = f" {self.scope.language.strings['to']} ".join(numbers) or "—"
+        _same("A cell of a generated table", cell.text, tidy(due))
 
     def _heading(self, head: Element, number: Number) -> None:
         """Only where the build wrote it. An author's own heading is wording."""
@@ -201,6 +214,23 @@ class Generated:
             if first and (axis := head.get("data-role")) in ("x", "y"):
                 units = figure.get(f"data-unit-{axis}"), unit_of(*first)
                 _same(f"The unit of a chart's {axis}", *(u * (u in _SCALED) for u in units))
+
+
+def _same_statement(shown: str, due: str) -> None:
+    """Quotes from where they part, which a long sentence would put past the end of a message."""
+    parting = next((i for i, (a, b) in enumerate(zip_longest(shown, due)) if a != b), 0)
+    start = max(0, parting - _CONTEXT)
+    _same("In the protocol section, a text", shown[start:], due[start:])
+
+
+def _outline(element: Element) -> list[object]:
+    """Without links, which depend on the site, and the mark that `number` holds to the report."""
+    outline: list[object] = ["".join(element.text.split())]
+    for inner in (element, *element.descendants()):
+        kept = {k: v for k, v in inner.attributes.items() if k not in ("href", "data-exploratory")}
+        if kept or inner.tag != "a":
+            outline.append((inner.tag, kept))
+    return outline
 
 
 def _require_under(number: Number, keys: list[str]) -> None:

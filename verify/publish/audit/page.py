@@ -1,7 +1,7 @@
 """Goes through a page: generated parts are compared, and all other text is searched for figures."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import msgspec
@@ -10,17 +10,14 @@ from verify.core import codes as core_codes
 from verify.core.findings import Code, Finding, Refusal, brief
 from verify.core.verified import VerifiedReport
 from verify.publish import codes
-from verify.publish.audit.document import DOUBTFUL, Element, tidy
+from verify.publish.audit.document import Element, tidy
 from verify.publish.audit.generated import Generated, edited
+from verify.publish.audit.markup import NUMBERS, SLOT, foreign, out_of_sight, splices
 from verify.publish.catalogue import Certificates, catalogue
 from verify.publish.figures import INLINE_TAGS, REORDERING, figures_in
 from verify.publish.scope import Scope, level_of
 from verify.publish.wording import Wording, shipped_templates
 
-_SLOT = "\U000f0000"  # a number that was compared
-_NUMBERS = ("[data-number]", "[data-value]", "[data-group]", ".vm-n")
-_NEVER = (DOUBTFUL, "base", "bdo", "embed", "iframe", "object", "plaintext", "textarea", "xmp")
-_TRICKS = ("script", "style", "link", "canvas", "math", "[style]", "[hidden]")  # in the content
 _SPOKEN = ("alt", "title", "aria-label", "placeholder", "value", "label")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CAPTIONS = ("th", "caption", "figcaption")
@@ -28,8 +25,9 @@ _BARE_FIGURE = re.compile(r"[-−+≈\s]*\d[\d\s]*(?:[.,]\d+\s*%?|%)")
 _MOST_LISTED = 50
 
 
-def audit(page: Element, verified: VerifiedReport) -> list[Finding]:
-    return _Audit(page, verified).run()
+def audit(page: Element, verified: VerifiedReport, notices: Sequence[Finding]) -> list[Finding]:
+    """`notices` are those of the report's own check, some of which the page repeats."""
+    return _Audit(page, verified, notices).run()
 
 
 def _wording(page: Element) -> Wording:
@@ -44,7 +42,7 @@ def _wording(page: Element) -> Wording:
 
 
 class _Audit:
-    def __init__(self, page: Element, verified: VerifiedReport) -> None:
+    def __init__(self, page: Element, verified: VerifiedReport, notices: Sequence[Finding]) -> None:
         self.page, self.verified, self.wording = page, verified, _wording(page)
         templates, code = shipped_templates(), next(page.find("html"), page).get("lang")
         try:
@@ -53,7 +51,7 @@ class _Audit:
             raise core_codes.MALFORMED.refusal("", f"{brief(code)} is no language.") from None
         root, certificates = catalogue(verified), Certificates(verified)
         self.scope = Scope("", language, templates, "", root, certificates, self.wording.labels)
-        self.generated = Generated(self.scope, verified)
+        self.generated = Generated(self.scope, verified, notices)
         self.findings: list[Finding] = []
         self.settled: set[Element] = set()  # their text was compared, and is not searched
         self.blocks: list[tuple[Element, list[str]]] = [(page, [])]
@@ -65,24 +63,27 @@ class _Audit:
     def _each(self, compare: Callable[[Element], None], *marks: str) -> list[Element]:
         elements = [e for e in self.page.find(*marks) if e not in self.settled]
         for element in elements:
-            try:
-                compare(element)
-            except Refusal as refusal:
-                self._note(codes.PAGE_EDITED, element, refusal.findings[0].message)
+            self._hold(compare, element)
         return elements
+
+    def _hold(self, compare: Callable[[Element], None], element: Element) -> None:
+        try:
+            compare(element)
+        except Refusal as refusal:
+            self._note(codes.PAGE_EDITED, element, refusal.findings[0].message)
 
     def run(self) -> list[Finding]:
         generated = self.generated
         for span in self._each(generated.groups, "[data-groups]"):
             self.settled.update((span, *span.elements))
-        self.settled.update(self._each(generated.number, *_NUMBERS))
+        self.settled.update(self._each(generated.number, *NUMBERS))
         cited = [citation.number for citation in self.scope.cited.values() if citation.number]
         levels = {"quoted", *map(level_of, cited)}
         self._each(partial(generated.level, levels=levels), ".vm-level")
         self._each(self._level_of_quotation, "[data-level]")
         for table in self._each(generated.table, ".vm-data"):
             self.settled.update(table.find("[data-key]"))
-        self._each(generated.protocol_table, ".vm-own")
+        self._hold(generated.protocol, self.page)
         self._each(generated.chart, "[data-chart]")
         self._each(generated.statement, "[data-certificate]")
         self._each(generated.diagram, "[data-diagram]")
@@ -90,7 +91,7 @@ class _Audit:
         self._each(self._identity, ".vm-check")
         self.settled.update(self._each(self._credit, ".vm-credit"))
         self._own_words()
-        self._foreign_markup()
+        self._markup()
         self._read(self.page)
         self._search()
         if not cited:
@@ -120,7 +121,7 @@ class _Audit:
 
     def _own_words(self) -> None:
         wording, language = self.wording, self.scope.language
-        for name in wording.disguises(self.scope.templates):
+        for name in wording.disguises(self.scope.templates, language):
             message = f"The page writes {brief(wording.words[name])} for {brief(name)}."
             self._note(codes.PAGE_EDITED, self.page, message)
         for text in wording.marked:
@@ -136,18 +137,17 @@ class _Audit:
             listed = "; ".join(pairs[:_MOST_LISTED]) + "; and more" * (len(pairs) > _MOST_LISTED)
             self._note(codes.PAGE_UNCHECKED, self.page, f"In its own words, it writes {listed}.")
 
-    def _foreign_markup(self) -> None:
-        found = [(element, element.tag) for element in self.page.find(*_NEVER)]
-        for element in (e for box in self.page.find(".md-content") for e in box.find(*_TRICKS)):
-            tricks = set(filter(element.has, _TRICKS))
-            if element.has(".vm-browser") or element.has("[data-wording]"):
-                tricks.discard("[hidden]")
-            if re.fullmatch(r"text-align: ?\w+;?", element.get("style")):  # a Markdown column
-                tricks.discard("[style]")
-            found += [(element, trick) for trick in sorted(tricks)]
-        for element, what in found:
+    def _markup(self) -> None:
+        for element, what in foreign(self.page):
             message = f"No build writes {brief(what)} here, and it can change the figures shown."
             self._note(codes.FIGURE_ADDED, element, message)
+        for element, why in out_of_sight(self.page):
+            name = brief(element.get("data-number") or element.text)
+            self._note(codes.PAGE_EDITED, element, f"{name} {why}.")
+        for number, splice in splices(self.page):
+            figure = brief(splice.replace(SLOT, "…"))
+            message = f"What touches {brief(number.text)} makes another figure of it: {figure}."
+            self._note(codes.FIGURE_ADDED, number, message)
 
     def _read(self, element: Element, in_code: bool = False) -> None:
         """Gathers the text that a reader meets, block by block."""
@@ -161,7 +161,7 @@ class _Audit:
             self.echoes.append((element, element.text))
             return
         if element in self.settled:
-            self.blocks[-1][1].append(_SLOT if element in self.generated.shown else " _ ")
+            self.blocks[-1][1].append(SLOT if element in self.generated.shown else " _ ")
             return
         if element.has("[data-mark]") or (tag == "code" and _BARE_FIGURE.fullmatch(element.text)):
             if figures := [found.text for found in figures_in(element.text, self.scope.language)]:
@@ -201,6 +201,6 @@ class _Audit:
             if known in text and any(c.isnumeric() for c in known):
                 text = re.sub(rf"(?<![\d.,]){re.escape(known)}(?![.,]?\d|\s?%)", " _ ", text)
         for sighting in figures_in(text, self.scope.language):
-            figure, context = (brief(part.replace(_SLOT, "…"), 70) for part in sighting)
+            figure, context = (brief(part.replace(SLOT, "…"), 70) for part in sighting)
             message = f"The figure {figure}, in {context}, does not come from the report."
             self._note(codes.FIGURE_ADDED, element, message)
