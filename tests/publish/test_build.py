@@ -69,7 +69,8 @@ def test_a_late_failure_keeps_the_previous_site(root):
     "text",
     ["42%", "&#52;", "４２", "½", "in 2000 games", "![a 42](a.png)", "{{ 42 }}", '{{ "4" ~ "2" }}',
      "{{ lift.n + 1 }}", "{{ lift.n }}{{ lift.n }}", "{{ lift.n }}%", "{{ 4 | percent }}",
-     "{% for a in wins %}x{% endfor %}", "rule 42%", "4**2**", "a gain of x150", "pass@42%"],
+     "{% for a in wins %}x{% endfor %}", "rule 42%", "4**2**", "a gain of x150", "pass@42%",
+     "(−{{ lift.n }})", "of –{{ lift.n }}"],
 )  # fmt: skip
 def test_a_typed_figure_is_refused_at_its_line(root, text):
     write_pages(root, text, "")
@@ -91,7 +92,7 @@ def test_dates_labels_code_and_marks_pass(root):
     ("text", "code"),
     [("{{ lift.sd }}", "languages-differ"), ("{{ lift.__class__ }}", "unknown-number"),
      ("<script>a</script>", "invalid-page"), ("`{{ lift.mean }}`", "invalid-page"),
-     ("It gains { lift.mean }.", "invalid-page")],
+     ("It gains { lift.mean }.", "invalid-page"), ("Each <arm> gains.", "invalid-page")],
 )  # fmt: skip
 def test_other_faults_of_prose(root, text, code):
     write_pages(root, text, "")

@@ -18,8 +18,11 @@ _NO_MORE = r"(?![.,]?\d|\w|\s*[%‰])"
 _YEAR = r"(?:1[6-9]|20)\d\d"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:er|st|nd|rd|th|\.)?"
 _CLOSING = r"(?=\s*(?:[,.;:)!?](?!\d)|$))"
+SIGN = "[-+±−\u2010-\u2013\ufe63\uff0b\uff0d]"
 # Two references run together, or a sign or a unit typed on to one.
-_SPLICED = re.compile(rf"{SLOT}(?:[.,\u00a0\u202f]?{SLOT}|\s*[%‰])|(?<!\S)[-−+.,]{SLOT}")
+_SPLICED = re.compile(
+    rf"{SLOT}(?:[.,\u00a0\u202f]?{SLOT}|\s*[%‰])|(?<![^\s(\[])(?:{SIGN}|[.,]){SLOT}"
+)
 _FORBIDDEN_TAGS = frozenset(
     ("script", "style", "iframe", "object", "embed", "svg", "math", "form", "input", "meta",
      "link", "base", "template", "textarea", "noscript", "data", "dialog", "title")
@@ -32,6 +35,18 @@ _MUTE_ATTRIBUTES = frozenset(
 INLINE_TAGS = frozenset(
     ("a", "abbr", "b", "bdi", "cite", "del", "em", "i", "ins", "mark", "q", "s", "small", "span",
      "strong", "sub", "sup", "u", "wbr")
+)  # fmt: skip
+BLOCK_TAGS = frozenset(
+    ("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div",
+     "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5",
+     "h6", "header", "hgroup", "hr", "legend", "li", "main", "menu", "nav", "ol", "p", "pre",
+     "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul")
+)  # fmt: skip
+# What Markdown, an author's own HTML, the templates and the theme's buttons put in the content.
+CONTENT_TAGS = BLOCK_TAGS | INLINE_TAGS | frozenset(
+    ("audio", "big", "button", "code", "col", "colgroup", "dfn", "img", "input", "kbd", "label",
+     "path", "picture", "rp", "rt", "ruby", "samp", "source", "strike", "svg", "time", "track",
+     "tt", "var", "video")
 )  # fmt: skip
 
 
@@ -105,6 +120,8 @@ class Reading(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _FORBIDDEN_TAGS:
             self.faults.append((f"<{tag}", f"<{tag}> can show unchecked figures. Remove it."))
+        elif tag not in CONTENT_TAGS:
+            self.faults.append((f"<{tag}", f"<{tag}> would not be shown. Put it in backquotes."))
         if tag not in INLINE_TAGS:
             self.blocks.append("")
         if tag in self._depth:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from verify.publish.audit.document import DOUBTFUL, Element
-from verify.publish.figures import INLINE_TAGS
+from verify.publish.figures import BLOCK_TAGS, CONTENT_TAGS, INLINE_TAGS, SIGN
 
 SLOT = "\U000f0000"  # a number that was compared
 NUMBERS = ("[data-number]", "[data-value]", "[data-group]", ".vm-n")
@@ -16,26 +16,13 @@ _COMPARED = (
 )  # fmt: skip
 _DRAWN = ("[data-chart]", "[data-diagram]", "[data-episode]")
 
-_BLOCKS = frozenset(
-    ("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div",
-     "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5",
-     "h6", "header", "hgroup", "hr", "legend", "li", "main", "menu", "nav", "ol", "p", "pre",
-     "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul")
-)  # fmt: skip
-# What Markdown, an author's own HTML, the templates and the theme's buttons put in the content.
-_CONTENT = _BLOCKS | INLINE_TAGS | frozenset(
-    ("audio", "big", "button", "code", "col", "colgroup", "dfn", "img", "input", "kbd", "label",
-     "path", "picture", "rp", "rt", "ruby", "samp", "source", "strike", "svg", "time", "track",
-     "tt", "var", "video")
-)  # fmt: skip
 _NEVER = (DOUBTFUL, "base", "bdo", "embed", "iframe", "object", "plaintext", "textarea", "xmp")
 _TRICKS = ("[style]", "[hidden]", "[popover]")
 
 _JOINT = "[.,\u00a0\u202f]"
-_SIGN = "[-+±−\u2010-\u2013\ufe63\uff0b\uff0d]"
 _SPLICE = re.compile(  # a lookahead, as two splices can share a number
-    rf"(?=((?:\d{_JOINT}?|(?<!\w)(?:{_SIGN}|[.,])){SLOT}"
-    rf"|{SLOT}(?:(?:{_JOINT}|[eE]{_SIGN}?)?[\d{SLOT}]|\s*[%‰])))"
+    rf"(?=((?:\d{_JOINT}?|(?<!\w)(?:{SIGN}|[.,])){SLOT}"
+    rf"|{SLOT}(?:(?:{_JOINT}|[eE]{SIGN}?)?[\d{SLOT}]|\s*[%‰])))"
 )
 
 
@@ -43,7 +30,7 @@ def foreign(page: Element) -> Iterator[tuple[Element, str]]:
     """The tags and attributes that no build writes."""
     yield from ((element, element.tag) for element in page.find(*_NEVER))
     for element in _content(page):
-        if element.tag not in _CONTENT:
+        if element.tag not in CONTENT_TAGS:
             yield element, element.tag
         tricks = set(filter(element.has, _TRICKS))
         if element.tag == "div" and (element.has(".vm-browser") or element.has("[data-wording]")):
@@ -106,7 +93,9 @@ def splices(page: Element) -> Iterator[tuple[Element, str]]:
             return
         skipped = any(map(element.has, ("code", "pre", "[data-mark]", ".md-nav__link")))
         seam = skipped or element.tag not in INLINE_TAGS or element.has("[data-groups]")
-        edge = "\n_\n" if element.tag in _BLOCKS and not element.conceals else None if seam else ""
+        edge = (
+            "\n_\n" if element.tag in BLOCK_TAGS and not element.conceals else None if seam else ""
+        )
         pieces.append(edge)
         for child in () if element.conceals else element.children:
             if isinstance(child, Element):
