@@ -67,7 +67,7 @@ def chart(
         elif kind == "intervals":
             kind = "bars"
         if record and value.field == "rate":
-            columns += [(Column(field, value.of), "count") for field in ("k", "n")]
+            columns.append((Column("n", value.of), "count"))
         sheet = grid.sheet(columns)
     parts = grid.telling()
     if kind == "lines" and not series:

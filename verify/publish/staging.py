@@ -162,7 +162,10 @@ class _Edition:
     def _page(self, name: str, template: str, meta: dict[str, Any], **values: object) -> Tree:
         """The theme writes titles and descriptions unescaped, so they are escaped here."""
         depth = name.count("/") + (not name.endswith("index.md"))
-        body = str(self._render(template, **values)).replace(HOME, "../" * depth or "./")
+        body = str(self._render(template, **values))
+        if measure := meta.get("measure"):  # its hundreds of numbers each link below it
+            body = body.replace(f"{HOME}{measure}/numbers/", "./numbers/")
+        body = body.replace(HOME, "../" * depth or "./")
         for key in meta.keys() & {"title", "description"}:
             meta[key] = str(Markup.escape(meta[key]))
         front = yaml.safe_dump(meta, allow_unicode=True, width=10_000)
