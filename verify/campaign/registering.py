@@ -122,10 +122,11 @@ def record(measure: Measure, checker: Checker) -> str:
 def retract(root: Path, measure_id: str, reason: str) -> None:
     """Needs neither a measure that loads nor a report that verifies."""
     ledger = Ledger(root)
-    listed = {entry.event: entry.sha256 for entry in ledger.entries if entry.measure == measure_id}
+    published = ledger.find(measure_id, "published")
+    identity = published.sha256 if published else file_hash(root / "data" / measure_id / MANIFEST)
     # Other measures cite the report, so its hash comes before the registration's.
-    report = listed.get("published") or file_hash(root / "data" / measure_id / MANIFEST)
-    identity = report or listed.get("registered")
+    if identity is None and (registered := ledger.find(measure_id, "registered")):
+        identity = registered.sha256
     if identity is None:
         raise codes.NOT_READABLE.refusal(measure_id, "It was neither registered nor run.")
     if not reason.strip():

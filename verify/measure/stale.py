@@ -26,7 +26,7 @@ Difference = tuple[str, str]  # a place in report.json, and what differs there
 
 def as_run(measure: Measure, report: Report) -> tuple[Plan, tuple[Claim, ...]]:
     """The measure's plan and claims, less what lies behind a gate that stayed closed."""
-    closed = [gate for gate in measure.design.gates if not stages.has_run(gate, report.plan)]
+    closed = stages.closed_gates(measure.design.gates, report.plan)
     if not closed or REGISTRATION not in report.files:
         return measure.plan, measure.claims
     plan = stages.plan_without(measure.plan, closed)

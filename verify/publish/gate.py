@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -159,10 +160,15 @@ def _entry(
         pages,
         Trust.of_site(settings.root).examine(verified.files),
         datetime.date.fromisoformat(day) if day else None,
-        tuple(finding for finding in checked.findings if finding.code in _DESIGN_WARNINGS),
+        design_warnings(checked.findings),
         history.identities.get(corrects.report, "") if corrects else "",
         history.statuses.get(measure.id),
     )
+
+
+def design_warnings(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The notices of a check that its page repeats."""
+    return tuple(finding for finding in findings if finding.code in _DESIGN_WARNINGS)
 
 
 def _titles(folder: Path, settings: Settings) -> dict[str, str]:

@@ -138,7 +138,7 @@ def departures(
     """`complete` says that every claim was computed, so that the gates can be read."""
     yield from flaws(registration)
     yield from _unknown_steps(report.claims, [*report.claims, *registration.claims])
-    closed = [gate for gate in registration.gates if not stages.has_run(gate, report.plan)]
+    closed = stages.closed_gates(registration.gates, report.plan)
     expected = stages.plan_without(registration.plan, closed)
     yield from _changed_studies(report, registration, expected.studies)
     due = stages.claims_within(registration.claims, expected) if closed else registration.claims

@@ -10,7 +10,7 @@ from verify.core.numbers import Record
 from verify.core.ports import Files, Notary
 from verify.core.protocol.corrections import PLACE, before
 from verify.core.protocol.registration import departures, lateness, read_registration
-from verify.core.protocol.stages import has_run
+from verify.core.protocol.stages import closed_gates
 from verify.core.protocol.standing import Before, Standing
 from verify.core.protocol.syntax import REGISTRATION, Gate, Registration
 from verify.core.report import Report
@@ -39,8 +39,8 @@ def review(
             registration = read_registration(evidence.read(REGISTRATION))
             findings += departures(report, registration, records, complete)
             exploratory = _exploratory(report.claims, registration, cited)
-            closed = (gate for gate in registration.gates if not has_run(gate, report.plan))
-            if stopped := next(closed, None):
+            if closed := closed_gates(registration.gates, report.plan):
+                stopped = closed[0]
                 findings.append(_stopped_at(stopped, report, registration))
         stamped = attested.timestamp.time.date() if attested.timestamp else None
         findings += lateness(report, registration, stamped)

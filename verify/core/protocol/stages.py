@@ -20,6 +20,11 @@ def has_run(gate: Gate, plan: Plan) -> bool:
     return any(s.name == gate.study and max(stages_of(s)) >= gate.stage for s in plan.studies)
 
 
+def closed_gates(gates: Iterable[Gate], plan: Plan) -> list[Gate]:
+    """Those behind which a report's plan has nothing."""
+    return [gate for gate in gates if not has_run(gate, plan)]
+
+
 def reads(claim: syntax.RowClaim, study: Study, stage: int) -> bool:
     """False where the claim's filter plainly leaves a stage out."""
     if not isinstance(study, LabStudy):  # it is read whole, whatever its own column `stage` holds

@@ -15,7 +15,7 @@ from verify.publish.audit.document import Element, parse, tidy
 from verify.publish.catalogue import Branch, difference
 from verify.publish.formatting import Style, unit_of
 from verify.publish.functions import groups
-from verify.publish.gate import Entry
+from verify.publish.gate import Entry, design_warnings
 from verify.publish.grid import JOINT
 from verify.publish.pages import Page
 from verify.publish.player import episode
@@ -88,7 +88,7 @@ class Generated:
         due = _traits(parse(self.scope.show(number, record, style)).elements[0])
         for trait, value in _traits(link).items():
             _same(f"The {trait} of {name}", value, due[trait])
-        is_exploratory = bool(record and record.claim.name in self.verified.standing.exploratory)
+        is_exploratory = record is not None and self.scope.is_exploratory(record)
         if is_exploratory and number.name in self.branches and not link.has("[data-exploratory]"):
             raise edited(f"{name} is outside the registration, and has lost the mark that says so.")
         self.shown[link] = Shown(number, style)
@@ -161,10 +161,10 @@ class Generated:
 
     def protocol(self, page: Element) -> None:
         """The whole section: a statement taken out misleads as much as one that is changed."""
-        worded = self.scope.language.strings["protocol"]["warnings"]
-        warnings = tuple(notice for notice in self.notices if notice.code in worded)
         # The section draws on the report alone, and a published page comes without its measure.
-        entry = Entry(cast(Measure, None), self.verified, {}, warnings=warnings)
+        entry = Entry(
+            cast(Measure, None), self.verified, {}, warnings=design_warnings(self.notices)
+        )
         made = protocol_section(entry, Page(replace(self.scope, cited={})))
         due = parse(made.html if made else "")
         shown_texts, due_texts = (
