@@ -28,6 +28,23 @@ function rowsOf(claim, rest, rows) {
     claim.by.every((column, i) => i >= rest.length || String(row[column]) === rest[i]) && (!sides.length || sides.includes(String(row[claim.between]))));
 }
 
+const isNumeric = (value) => value !== null && typeof value !== "string";
+
+// `scores` maps the rows of one item to their values.
+function armsDiffer(scores) {
+  const arms = [...grouped(scores.keys(), ["arm"]).values()].map((rows) => rows.map((row) => scores.get(row)).filter(isNumeric));
+  return new Set(arms.map((own) => (own.length ? String(mean(own.map(Rational.of))) : ""))).size > 1;
+}
+
+function itemOf(row, value) {
+  const [question = "", answer = "", target = ""] = row[TEXTS] ?? [];
+  return {
+    item: String(row.unit), arm: String(row.arm), status: row.status, place: row[PLACE], question, target,
+    answer: typeof answer === "string" ? answer : JSON.stringify(answer),
+    score: isNumeric(value) ? Rational.of(value).toNumber() : value,
+  };
+}
+
 // `load` has a function for each of the site's files: `manifest`, `zip`, `rows` and `texts`.
 export async function itemsUnder(name, load) {
   const report = await load.manifest();
@@ -43,18 +60,9 @@ export async function itemsUnder(name, load) {
     const listed = seen.get(key) ?? seen.set(key, new Set()).get(key);
     const fresh = rowsOf(claim, rest, rows).filter((row) => listed.size < listed.add(row).size);
     for (const unit of grouped(fresh, ["unit"]).values()) {
-      const means = [...grouped(unit, ["arm"]).values()].map((own) => own.map(score).filter((value) => value !== null && typeof value !== "string"))
-        .map((own) => (own.length ? String(mean(own.map(Rational.of))) : ""));
-      for (const row of unit) {
-        const [question = "", answer = "", target = ""] = row[TEXTS] ?? [];
-        const value = score(row);
-        items.push({
-          item: String(row.unit), arm: String(row.arm), status: row.status, place: row[PLACE], question, target,
-          answer: typeof answer === "string" ? answer : JSON.stringify(answer),
-          score: value === null || typeof value === "string" ? value : Rational.of(value).toNumber(),
-          isError: row.status !== "ok" || (Boolean(claim.of) && value === null), differs: new Set(means).size > 1,
-        });
-      }
+      const scores = new Map(unit.map((row) => [row, score(row)]));
+      const differs = armsDiffer(scores);
+      for (const [row, value] of scores) items.push({ ...itemOf(row, value), isError: row.status !== "ok" || (Boolean(claim.of) && value === null), differs });
     }
   }
   if (!items.length) throw new Beyond("no rows");

@@ -134,7 +134,8 @@ function asLabels(cells, options) {
 // Whether each row has its run's last step. With no gap in a column, that is its last value too.
 function curveColumns(table, options, columns) {
   const steps = typed(column(table, options.step), options);
-  if ([steps, ...columns.values()].some((cells) => !cells.length || cells.includes(null))) throw new Beyond("a curve with gaps");
+  const hasGap = (cells) => !cells.length || cells.includes(null) || cells.includes("");
+  if (isSet(options.wide) || [steps, ...columns.values(), ...table.values()].some(hasGap)) throw new Beyond("a curve with gaps");
   const [runs, last] = [steps.map((_, i) => keyOf(LABELS.map((role) => columns.get(role)[i]))), new Map()];
   runs.forEach((run, i) => (!last.has(run) || steps[i].compare(steps[last.get(run)]) > 0) && last.set(run, i));
   const isLast = runs.map((run, i) => last.get(run) === i);
@@ -178,10 +179,7 @@ export async function readTable(study, files, { wanted }) {
   const isOk = (status) => status === "ok" || options.ok?.includes(status);
   if (find(table, "status") && !column(table, "status").every(isOk)) throw new Beyond("rows that errored");
   if (isSet(options.votes)) for (const [name, cells] of voteColumns(table, options)) columns.set(name, cells);
-  if (isSet(options.step)) {
-    if (isSet(options.wide) || [...table.values()].some((cells) => cells.includes("") || cells.includes(null))) throw new Beyond("a curve with gaps");
-    for (const [name, cells] of curveColumns(table, options, columns)) columns.set(name, cells);
-  }
+  if (isSet(options.step)) for (const [name, cells] of curveColumns(table, options, columns)) columns.set(name, cells);
   if (wanted.has("unit.shared")) columns.set("unit.shared", sharedUnits(columns.get("arm"), columns.get("unit")));
   const hasArms = isSet(options.arm) || find(table, "arm");
   const kept = [...columns].filter(([name]) => hasArms || name !== "arm");
