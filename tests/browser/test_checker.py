@@ -8,7 +8,7 @@ import re
 import tempfile
 import zipfile
 from collections import Counter
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -39,6 +39,7 @@ MODULES = [
     "claims",
     "report",
     "sources/grading",
+    "sources/patterns",
 ]
 FIXTURES = Path(__file__).parents[1] / "sources/evaluations/fixtures"
 
@@ -233,7 +234,7 @@ def test_a_grade_is_inspects_own_or_is_not_given(each):
     all_cases, graded = inspect_cases(), Counter()
     for file in (Path(__file__).parents[1] / "vectors/grading").glob("inspect-*"):
         for line in map(json.loads, file.read_bytes().splitlines()):
-            if (rule := line["rule"]) in ("f1", "pattern"):
+            if (rule := line["rule"]) == "f1":
                 continue
             cases = [(case, int(line["version"].split(".")[2])) for case in all_cases[rule]]
             for case, ours, theirs in zip(
@@ -242,6 +243,41 @@ def test_a_grade_is_inspects_own_or_is_not_given(each):
                 assert ours is None or theirs == "-" or ours == (theirs == "C"), case
                 graded[rule] += ours is not None
     assert min(graded.values()) > 20
+
+
+def test_a_regular_expression_finds_what_pythons_does_or_is_not_run(each):
+    chance = random.Random(0)
+    pieces = [*"ab1 .$^|()*+?-]{", "(a)", "(?:b|)", "(?=a)", "(?<!b)", "[^a]", "[a-c,-]", "{1,2}"]
+    pieces += [r"\d", r"\W", r"\s", r"\b", r"\.", r"\-", r"\1", r"[\d\]]", "(.*)", "{,2}"]
+    cases = []
+    while len(cases) < 3000:
+        pattern = chance.choice(["", "(?s)"]) + "".join(chance.choices(pieces, k=3))
+        with suppress(re.error):
+            text = "".join(chance.choices("aab1 .-]\n\r" + chance.choice(["", "é٥🙂\x1c"]), k=6))
+            cases.append((pattern, text, [[m[0], *m.groups()] for m in re.finditer(pattern, text)]))
+    found = each("([pattern, text]) => matchesOf(pattern, text)", cases)
+    pairs = list(zip(cases, found, strict=True))
+    assert [case for case, ours in pairs if ours not in (None, case[2])] == []
+    assert sum(map(bool, found)) > 50
+
+
+def test_a_filtered_answer_is_graded_and_accused_only_if_the_log_has_that_answer(each, logs):
+    data = next(data for path, data in logs.items() if path.name == "plain")
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    name = next(name for name in files if "samples_numbers" in name)
+    for forged, kind, code in (
+        ({}, "faults", "score_wrong"),
+        ({"filtered_resps": ["another"]}, "doubts", "score_differs"),
+    ):
+        lines = [
+            json.loads(line) | {"exact_match": 1} | forged for line in files[name].splitlines()
+        ]
+        built = Built.__new__(Built)
+        built.files = files | {name: "\n".join(map(json.dumps, lines)).encode()}
+        result = checked(each, built.relist().files)
+        found = {(k, f["code"]) for k in ("faults", "doubts") for f in result[k]}
+        assert found - {("faults", "stated")} == {(kind, code)}
 
 
 @cache

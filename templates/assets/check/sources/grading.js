@@ -1,10 +1,11 @@
 // The commonest scorers, from docs/spec/grading.md. Each gives true or false, or undefined where
 // Python's idea of text, or the tool's version, could matter.
+import { compiledFor, isAscii, matchesOf } from "./patterns.js";
+
 const PUNCTUATION = "!-/:-@\\[-`{-~";
 const EDGES = new RegExp(`^[\\t-\\r ${PUNCTUATION}]+|(?<![\\t-\\r ${PUNCTUATION}])[\\t-\\r ${PUNCTUATION}]+$`, "g");
 const BRACKETS = /^[!?:;()[\]{}'"`]+|(?<![!?:;()[\]{}'"`])[!?:;()[\]{}'"`]+$/g;
 const NUMERAL = /^(?!-[0.]+$)[-+]?(\d{1,5}|\d{1,3}\.\d{1,2})$/; // `%.5g` rounds none of these, but tells −0 from 0
-const isAscii = (text) => /^[\t-\r -~]*$/.test(text);
 // It has no other space than ASCII's, and nothing that folds into ASCII.
 const isPlain = (text) => !/[^\P{Z} ]|[\x1c-\x1f\x85\ufeffßẞİıŉſǰ\u1e96-\u1e9a\u212a\ufb00-\ufb06]/u.test(text);
 const folded = (text, { ignore_case = true }) => (ignore_case ? text.toLowerCase() : text);
@@ -41,10 +42,19 @@ function letter(reply, target, sample) {
   if (marks.length === 1 && marked && (!sample || marked.charCodeAt(0) - 65 < sample.choices.length)) return marked === target;
 }
 
+function byPattern(reply, target, options, version) {
+  const expression = compiledFor(options.pattern, reply, options.ignore_case ?? true);
+  if (!expression || !target || options.match_all) return;
+  const [whole, ...groups] = expression.exec(reply) ?? [];
+  const said = groups.length ? groups : version < 262 ? [] : [whole];
+  return said.some((text) => text !== undefined && folded(text, options) === folded(target, options));
+}
+
 const INSPECT = new Map(Object.entries({
   includes: [["ignore_case"], (reply, target, options) => folded(reply, options).includes(folded(target, options))],
   match: [["location", "ignore_case", "numeric"], match],
   exact: [[], exact],
+  pattern: [["pattern", "ignore_case", "match_all"], byPattern],
   answer: [["pattern"], (reply, target, options) => (options.pattern === "letter" ? letter(reply, target) : undefined)],
   choice: [[], (reply, target, options, version, sample) => (sample.choices && sample.targets.length === 1 ? letter(reply, target, sample) : undefined)],
 }));
@@ -79,22 +89,46 @@ function byLikelihood(metric, config, line) {
   });
 }
 
-function byText(settings, config, line) {
-  const [[[reply]], target] = [line.resps, line.target];
-  const known = ["metric", "aggregation", "higher_is_better", "ignore_case", "ignore_punctuation"];
-  if (config.doc_to_choice || Object.keys(settings).some((key) => !known.includes(key))) return [];
-  if (![reply, target].every((text) => typeof text === "string" && isAscii(text)) || target.startsWith("[") || reply === "None") return [];
-  const [said, right] = [reply, target].map((text) =>
+function extracted(reply, { function: name, regex_pattern = "#### (\\-?[0-9\\.\\,]+)", group_select = 0, fallback = "[invalid]", ...others }) {
+  const matches = name === "regex" && !Object.keys(others).length && Number.isInteger(group_select) ? matchesOf(regex_pattern, reply) : undefined;
+  if (matches?.length === 0) return fallback;
+  const [whole, ...groups] = matches?.at(group_select) ?? [];
+  const found = groups.length ? groups.find(Boolean) : whole;
+  return found && isAscii(found) ? found.trim() : undefined;
+}
+
+// The reply as the line's filter leaves it, if that is `take_first`, perhaps after one `regex`.
+export function filtered({ filter_list: filters }, line) {
+  const [[reply]] = line.resps;
+  if (typeof reply !== "string" || reply === "None") return;
+  if (!filters) return reply;
+  const named = filters.filter(({ name }) => name === line.filter || (line.filter === undefined && filters.length === 1));
+  const steps = named.length === 1 && Array.isArray(named[0].filter) ? named[0].filter : [];
+  if (steps.length > 2 || JSON.stringify(steps.at(-1)) !== '{"function":"take_first"}') return;
+  return steps.length === 1 ? reply : extracted(reply, steps[0]);
+}
+
+const without = (text, pattern) => (typeof text === "string" && matchesOf(pattern, text) ? text.replace(compiledFor(pattern, text), "") : undefined);
+
+// If the task's `first` target is a list, the harness reads every target as one.
+function byText(settings, config, line, first) {
+  const known = ["metric", "aggregation", "higher_is_better", "ignore_case", "ignore_punctuation", "regexes_to_ignore"];
+  const ignored = settings.regexes_to_ignore ?? [];
+  if (config.doc_to_choice || !Array.isArray(ignored) || Object.keys(settings).some((key) => !known.includes(key))) return [];
+  if ([line, first].some(({ target }) => typeof target !== "string" || target.startsWith("["))) return [];
+  const texts = [filtered(config, line), line.target].map((text) => ignored.reduce(without, text));
+  if (!texts.every((text) => typeof text === "string" && isAscii(text))) return [];
+  const [said, right] = texts.map((text) =>
     folded(text, { ignore_case: Boolean(settings.ignore_case) }).replace(new RegExp(`[${PUNCTUATION}]`, "g"), settings.ignore_punctuation ? "" : "$&"));
   return [said === right];
 }
 
-export function gradeLmEval(metric, config, line) {
+export function gradeLmEval(metric, config, line, first) {
   const settings = config.metric_list?.find((entry) => entry.metric === metric);
   const isMutual = config.metric_list?.some((entry) => entry.metric === "acc_mutual_info");
-  if (!settings || isMutual || config.process_results || config.filter_list || config.doc_to_target == null) return;
+  if (!settings || isMutual || config.process_results || config.doc_to_target == null) return;
   let grades = [];
-  if (config.output_type === "multiple_choice" && LENGTHS.has(metric)) grades = byLikelihood(metric, config, line);
-  if (config.output_type === "generate_until" && metric === "exact_match") grades = byText(settings, config, line);
+  if (config.output_type === "multiple_choice" && !config.filter_list && LENGTHS.has(metric)) grades = byLikelihood(metric, config, line);
+  if (config.output_type === "generate_until" && metric === "exact_match") grades = byText(settings, config, line, first);
   if (new Set(grades).size === 1) return grades[0];
 }

@@ -2,7 +2,7 @@
 import { Beyond, Rational } from "../rational.js";
 import { lines, text, toolsJson } from "../reading.js";
 import { Row, cellOf, keyOf } from "../rows.js";
-import { gradeLmEval } from "./grading.js";
+import { filtered, gradeLmEval } from "./grading.js";
 
 const LATEST = [0, 4, 13]; // the files of a later version do not fix the rule
 const PAIRS = { f1: ["gold", "predicted"], mcc: ["gold", "predicted"] };
@@ -36,6 +36,9 @@ function taskRows(study, run, task, file, source, result) {
   const filters = [...new Set(stated.map(([, , filter]) => filter))];
   const all = source.trimStart().startsWith("[") ? toolsJson(source).map((line, i) => [line, i + 1]) : lines(source).map(([line, at]) => [toolsJson(line), at]);
   const [rows, seen, group] = [new Map(), new Map(), outermost(task, run.group_subtasks ?? {})];
+  const config = run.configs?.[task] ?? {};
+  // An accusation never rests on this script's reading of a regular expression alone.
+  const isSure = (line) => isFixed(run) && (!config.filter_list || filtered(config, line) === line.filtered_resps?.[0]);
   for (const [line, at] of all) {
     const item = String(line.doc_id);
     const row = rows.get(item) ?? rows.set(item, Object.assign(new Row(study.errors), {
@@ -51,10 +54,10 @@ function taskRows(study, run, task, file, source, result) {
       }
       if (study.source === "lm-eval.v1") continue;
       const isOpen = !isScalar(line[metric]) || study.options.unchecked?.some((name) => [metric, key].includes(name));
-      const ours = isOpen ? undefined : gradeLmEval(metric, run.configs?.[task] ?? {}, line);
+      const ours = isOpen ? undefined : gradeLmEval(metric, config, line, all[0][0]);
       if (ours === undefined) result.skip("grades");
       else if (!Rational.of(line[metric]).compare(Rational.of(ours))) result.did("graded");
-      else if (isFixed(run)) result.fault("score_wrong", `${file}:${at}`, metric);
+      else if (isSure(line)) result.fault("score_wrong", `${file}:${at}`, metric);
       else result.doubt("score_differs", `${file}:${at}`, metric);
     }
   }
