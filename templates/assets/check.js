@@ -12,6 +12,17 @@ let running;
 const list = (items) => html("ul", {}, ...items.map((parts) => html("li", {}, ...parts)));
 const code = (text) => (text ? [" ", html("code", {}, text)] : []);
 
+// A wrong number may be far up the page, or folded under a chart.
+function leadTo(link, name) {
+  const way = html("button", { type: "button", class: "vm-find" }, html("code", {}, name));
+  way.onclick = () => {
+    link.closest("details")?.setAttribute("open", "");
+    link.focus({ preventScroll: true });
+    link.scrollIntoView({ block: "center" });
+  };
+  return [" ", way];
+}
+
 function ask(question) {
   const worker = new Worker(new URL("check/worker.js", import.meta.url), { type: "module" });
   const answer = new Promise((resolve) => {
@@ -24,13 +35,15 @@ function ask(question) {
 
 // `page` is how the page compares. Another report, `name`, is held only to what it states itself.
 function show(result, page, name) {
-  const { stopped, doubts = [], done = {}, skipped = {} } = result;
+  const { stopped, done = {}, skipped = {} } = result;
+  // The build replayed the outcomes of the page's own report. Nothing here vouches for another's.
+  const doubts = [...result.doubts ?? [], ...(result.foreign && skipped.labs ? [{ code: "not_replayed" }] : [])];
   const { shown, recomputed } = page ?? { shown: result.stated ?? 0, recomputed: result.recomputed ?? 0 };
   const faults = [...page?.faults ?? [], ...result.faults ?? []];
   if (result.foreign && !name) faults.unshift({ code: "other_report" });
   const said = faults.length ? "disagrees" : stopped || doubts.length || !recomputed ? "not_checked" : "agrees";
   const problems = [...faults.slice(0, MOST_FAULTS), ...doubts, ...(stopped ? [stopped] : [])].map((fault) => [
-    words.faults[fault.code], ...code(fault.where), ...code(fault.detail),
+    words.faults[fault.code], ...(fault.link ? leadTo(fault.link, fault.where) : code(fault.where)), ...code(fault.detail),
   ]);
   if (Math.max(result.faultCount, faults.length) > MOST_FAULTS) problems.push([words.more]);
   const steps = Object.entries(done).map(([step, count]) =>
@@ -42,10 +55,12 @@ function show(result, page, name) {
   ]);
   const column = (title, body) => html("div", {}, html("h3", {}, title), body);
   const share = stopped ? "" : shown ? filled(words.share, { recomputed, shown }) : words.nothing;
+  const marks = Object.entries(words.marks).filter(([mark]) => document.querySelector(`a[data-checked=${mark}]`));
   status.replaceChildren(
     result.foreign && name ? html("p", { class: "vm-foreign" }, filled(words.foreign, { name })) : "",
-    html("p", { class: "vm-said" }, `${words[said]} ${share}`),
+    html("p", { class: "vm-said", "data-sign": said }, words[said], " ", html("span", {}, share)),
     problems.length ? list(problems) : "",
+    marks.length ? html("p", { class: "vm-key" }, words.key, ...marks.map(([mark, text]) => html("span", { "data-sign": mark }, text))) : "",
     result.sha256 ? html("p", { class: "vm-hash" }, words.identity + colon, html("code", {}, result.sha256)) : "",
     stopped ? "" : html("div", { class: "vm-steps" },
       steps.length ? column(words.did, html("table", { class: "vm-data" }, html("tbody", {}, ...steps))) : "",
@@ -79,7 +94,7 @@ function offerItems({ detail: { card, link } }) {
     opener.textContent = words.items.loading;
     opener.disabled = true;
     const [{ items }, listing] = await Promise.all([ask({ number }).answer, import("./items.js").catch(() => null)]);
-    if (items?.length && listing) listing.showItems(place, items, words.items);
+    if (items?.length && listing) listing.showItems(place, items, words.items, JSON.parse(document.querySelector("[data-wording]")?.dataset.wording ?? "{}").labels);
     else place.replaceChildren(items && listing ? words.items.none : words.faults.unavailable);
   };
 }

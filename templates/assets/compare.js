@@ -32,6 +32,12 @@ function holds(link, recomputed, slack, truths) {
   return value.minus(said.value).abs().compare(said.room.plus(of(slack)).plus(value.abs().times(of("1e-18")))) <= 0;
 }
 
+// The recomputed value, on the scale and with the decimal mark of the text that it contradicts.
+function like(link, value) {
+  const unit = link.dataset.format?.startsWith("points") ? "" : /\s?%$/.exec(link.textContent)?.[0];
+  return (unit === undefined ? value : value.times(of(100))).approximately().replace(".", DECIMAL) + (unit ?? "");
+}
+
 // Marks each number where it stands. Settings and quoted figures are no results, and are not counted.
 export function compare(numbers, marks) {
   const [known, verdicts, faults] = [new Map(numbers), new Map(), new Map()];
@@ -45,7 +51,7 @@ export function compare(numbers, marks) {
     link.dataset.checked = said;
     link.title = marks[said];
     verdicts.set(name, agrees !== undefined && verdicts.get(name) !== false);
-    if (agrees === false) faults.set(name, { code: "page", where: name, detail: `${link.textContent} ≠ ${of(number.value).approximately()}` });
+    if (agrees === false) faults.set(name, { code: "page", where: name, link, detail: `${link.textContent} ≠ ${like(link, of(number.value))}` });
   }
   return { shown: verdicts.size, recomputed: [...verdicts.values()].filter(Boolean).length, faults: [...faults.values()] };
 }

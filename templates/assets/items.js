@@ -3,16 +3,19 @@ import { colon, filled, html, language } from "./elements.js";
 
 const AT_A_TIME = 20;
 const TEXTS = ["question", "answer", "target", "place"];
+const OF_AN_EPISODE = { question: "episode", answer: "actions" };
 
-function article(item, words) {
+function article(item, words, label) {
   const score = item.score?.toLocaleString(language, { maximumSignificantDigits: 6 });
-  const facts = [item.arm === "null" ? "" : item.arm, score && words.score + colon + score, item.status === "ok" ? "" : item.status];
+  const facts = [item.arm === "null" ? "" : label(item.arm), score && words.score + colon + score, item.status === "ok" ? "" : item.status];
   return html("article", {}, html("strong", {}, item.item), ...facts.filter(Boolean).map((fact) => ` · ${fact}`),
     html("dl", {}, ...TEXTS.filter((field) => item[field]).flatMap((field) =>
-      [html("dt", {}, words[field]), html("dd", item[field].length > 200 ? { tabindex: 0 } : {}, item[field])])));
+      [html("dt", {}, words[(item.isEpisode && OF_AN_EPISODE[field]) || field]), html("dd", item[field].length > 200 ? { tabindex: 0 } : {}, item[field])])));
 }
 
-export function showItems(place, items, words) {
+// `labels` are the page's own names for its arms, and for "arm" itself.
+export function showItems(place, items, words, labels = {}) {
+  const label = (name, otherwise = name) => (Object.hasOwn(labels, name) ? labels[name] : otherwise);
   const arms = [...new Set(items.map(({ arm }) => arm))];
   const isShare = items.some(({ score }) => score !== null) && items.every(({ score }) => score === null || (score >= 0 && score <= 1));
   const filters = {
@@ -23,7 +26,7 @@ export function showItems(place, items, words) {
   };
   const choice = (label, options) => html("select", { "aria-label": label }, ...options.map(([value, text]) => html("option", { value }, text)));
   const kind = choice(words.filter, Object.keys(filters).map((name) => [name, words[name]]));
-  const arm = choice(words.arm, [["", words.arm + colon + words.all], ...arms.map((name) => [name, name])]);
+  const arm = choice(label("arm", words.arm), [["", label("arm", words.arm) + colon + words.all], ...arms.map((name) => [name, label(name)])]);
   const search = html("input", { type: "search", "aria-label": words.search, placeholder: words.search });
   const [previous, next] = [words.previous, words.next].map((text) => html("button", { type: "button" }, text));
   const [range, body] = [html("span", { role: "status" }), html("section")];
@@ -31,7 +34,7 @@ export function showItems(place, items, words) {
 
   function turnTo(start) {
     const shown = matching.slice((first = start), start + AT_A_TIME);
-    body.replaceChildren(...shown.map((item) => article(item, words)));
+    body.replaceChildren(...shown.map((item) => article(item, words, label)));
     range.textContent = shown.length ? filled(words.range, { first: first + 1, last: first + shown.length, total: matching.length }) : words.empty;
     [previous.disabled, next.disabled] = [!first, first + AT_A_TIME >= matching.length];
   }
@@ -42,9 +45,12 @@ export function showItems(place, items, words) {
     matching = items.filter((item) => filters[kind.value](item) && (!arm.value || item.arm === arm.value) && (!sought || has(item)));
     turnTo(0);
   };
-  previous.onclick = () => turnTo(first - AT_A_TIME);
-  next.onclick = () => turnTo(first + AT_A_TIME);
-  place.replaceChildren(html("div", {}, kind, arms.length > 1 ? arm : "", search), html("div", {}, previous, next, range), body);
+  previous.onclick = next.onclick = ({ target }) => {
+    turnTo(first + (target === next ? AT_A_TIME : -AT_A_TIME));
+    place.scrollIntoView();
+  };
+  place.replaceChildren(html("div", {}, kind, arms.length > 1 ? arm : "", search), html("div", { class: "vm-pager" }, previous, next, range), body);
   turnTo(0);
-  kind.focus();
+  kind.focus({ preventScroll: true });
+  place.scrollIntoView();
 }

@@ -1,6 +1,7 @@
 // A number is a link to its card. With scripts, the card opens in place.
 import { ours } from "./elements.js";
 
+const LONG_NAME = 20;
 const dialog = document.getElementById("vm-dialog");
 const pages = new Map();
 
@@ -21,7 +22,12 @@ async function open(link) {
     asked.classList.add("vm-asked");
     asked.parentNode.prepend(asked);
   }
-  dialog.setAttribute("aria-label", card.querySelector("h2").textContent);
+  const title = card.querySelector("h2").textContent;
+  // A model's name, repeated on every row, would fill a phone.
+  for (const { firstElementChild: head } of title.length > LONG_NAME ? rows : []) {
+    if (head.textContent.startsWith(`${title}.`)) head.textContent = `…${head.textContent.slice(title.length + 1)}`;
+  }
+  dialog.setAttribute("aria-label", title);
   dialog.lastElementChild.replaceChildren(card);
   if (!dialog.open) dialog.showModal();
   dialog.lastElementChild.scrollTop = 0;

@@ -245,7 +245,7 @@ player:
   ends: {won: He wins., died: He dies., timed_out: He has no action left., stopped: The episode failed.}
 browser:
   run: Check in this browser
-  drop: or drop a report's zip here
+  drop: or drop a report’s zip here
   working: Checking…
   agrees: What was recomputed agrees.
   disagrees: This does not agree with the evidence.
@@ -258,6 +258,7 @@ browser:
   did_not: Not checked here
   more: and others
   advice: The verify command checks the rest. This script comes from the same site as the report.
+  key: "Marks on the numbers of this page:"
   marks:
     agrees: Recomputed in this browser
     disagrees: Not the recomputed value
@@ -281,6 +282,8 @@ browser:
     question: Question
     answer: Answer
     target: Target
+    episode: Episode
+    actions: Actions
     place: Place
   done:
     files: Files that have their hash
@@ -311,6 +314,7 @@ browser:
     untrue: A condition that the report asserts is false.
     score_wrong: The logged score is not the one that its answer earns.
     score_differs: The logged score is not the usual rule's. A custom scorer could explain it.
+    not_replayed: Its outcomes cannot be replayed here, so a forged one would go unseen. Check it with verify.
     several: Drop one zip at a time.
     file_missing: A listed file is absent.
     file_hash: The file does not have its hash.
@@ -325,7 +329,7 @@ browser:
     status: The status disagrees with where play stopped.
     replay: The actions give another outcome.
     stated: The stated value is not the computed one.
-    not_zip: This is not a readable zip.
+    not_zip: This is not a readable zip. A folder must be zipped first.
     not_report: It holds no report.json that this script can read.
     later_format: Its format is later than this script. Check it with an up-to-date verify.
     bad_name: The zip holds a link, a repeated name or an unsafe one.

@@ -251,6 +251,7 @@ browser:
   did_not: Non contrôlé ici
   more: et d’autres
   advice: La commande verify contrôle le reste. Ce script vient du même site que le rapport.
+  key: "Marques sur les nombres de cette page :"
   marks:
     agrees: Recalculé dans ce navigateur
     disagrees: Ce n’est pas la valeur recalculée
@@ -258,7 +259,7 @@ browser:
   items:
     open: Voir les éléments
     loading: Chargement…
-    none: Aucun élément ne peut être listé ici. La commande verify show le peut peut-être.
+    none: Aucun élément ne peut être listé ici. Essayez la commande verify show.
     filter: Afficher
     all: Tout
     failures: Les échecs
@@ -274,6 +275,8 @@ browser:
     question: Question
     answer: Réponse
     target: Réponse attendue
+    episode: Épisode
+    actions: Actions
     place: Emplacement
   done:
     files: Fichiers conformes à leur empreinte
@@ -304,6 +307,7 @@ browser:
     untrue: Une condition que le rapport affirme est fausse.
     score_wrong: Le score consigné n’est pas celui que mérite la réponse.
     score_differs: Le score consigné n’est pas celui de la règle habituelle. Une notation sur mesure peut l’expliquer.
+    not_replayed: Ses issues ne peuvent pas être rejouées ici, et une issue falsifiée passerait donc inaperçue. Vérifiez-le avec verify.
     several: Déposez un seul zip à la fois.
     file_missing: Un fichier annoncé manque.
     file_hash: Le fichier n’a pas son empreinte.
@@ -318,7 +322,7 @@ browser:
     status: Le statut contredit l’endroit où la partie s’arrête.
     replay: Les actions donnent une autre issue.
     stated: La valeur annoncée n’est pas la valeur calculée.
-    not_zip: Ce n’est pas un zip lisible.
+    not_zip: Ce n’est pas un zip lisible. Un dossier doit d’abord être compressé.
     not_report: Il ne contient aucun report.json que ce script sache lire.
     later_format: Son format est plus récent que ce script. Vérifiez-le avec un verify à jour.
     bad_name: Le zip contient un lien, un nom répété ou un nom dangereux.

@@ -7,8 +7,9 @@ from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.builders import Built
+from tests.builders import Built, dice_study, rate
 from tests.publish.sites import HOSTILE, serving, zipped
 from verify import api
 from verify.cli.main import run
@@ -113,7 +114,9 @@ def test_an_edited_page_disagrees_where_it_was_edited(root, tab, copy, old, new)
     page.write_text(page.read_text().replace(old, new, 1))
     result = checked(tab, f"{copy[1]}en/{page.parent.name}/")
     assert (result["said"], result["marks"].count("disagrees")) == ("disagrees", 1)
-    assert "correct.a.rate" in result["text"]
+    assert all(part in result["text"] for part in ("correct.a.rate", "% ≠ 58%", "Marks on"))
+    found = """() => (document.querySelector(".vm-find").click(), document.activeElement.dataset)"""
+    assert tab.run(found)["checked"] == "disagrees"
 
 
 def test_edited_rows_are_refuted_by_the_command_and_another_zip_by_the_button(root, tab, copy):
@@ -156,6 +159,38 @@ def test_a_dropped_zip_is_named_and_judged_as_itself(root, site, tab):
         assert (result["said"], result["marks"]) == (said, []), result["text"]
         assert words in result["text"]
     assert "not a readable zip" in tab.run(CHECK, [("folder", [])])["text"]
+
+
+def test_a_raised_score_is_no_success_where_the_log_has_no_config(root, site, tab):
+    built = sealed(named(root, "harness"), b'"acc": 0.0', b'"acc": 1.0')
+    built.files = {
+        name: data.replace(b'"configs"', b'"lost"') for name, data in built.files.items()
+    }
+    built.relist().edit_manifest(lambda tree: tree.update(claims=[]))
+    result = checked(tab, f"{site}en/{named(root, 'table').name}/", {"a.zip": zipped(built.files)})
+    assert (result["said"], "not the usual rule's" in result["text"]) == ("not_checked", True)
+
+
+def test_a_real_drop_of_a_folder_or_of_outcomes_that_it_cannot_replay(root, visit, tmp_path):
+    forged = Built([dice_study()], [rate("wins", "won")])
+    forged.edit_episode(lambda episode: episode["outcome"].update(tries=99))
+    assert forged.check().verdict == "refuted"
+    (tmp_path / "forged.zip").write_bytes(zipped(forged.files))
+
+    page = visit(f"en/{named(root, 'table').name}/", charts=False)
+    panel, devtools = page.locator(".vm-browser"), page.context.new_cdp_session(page)
+    for path, words in (
+        (named(root, "table"), f"zipped first. {named(root, 'table').name}"),
+        (tmp_path / "forged.zip", "cannot be replayed here"),
+    ):
+        panel.scroll_into_view_if_needed()
+        box = panel.bounding_box()
+        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            at = {"x": box["x"] + 20, "y": box["y"] + 20}
+            devtools.send("Input.dispatchDragEvent", {"type": step, "data": data, **at})
+        expect(panel).to_contain_text(words)
+        expect(panel).to_have_attribute("data-said", "not_checked")
 
 
 def test_a_card_opens_its_items_which_stay_text(root, site, tab):

@@ -189,6 +189,8 @@ def test_all_of_a_card_is_within_reach(visit, size):
         assert is_on_top(close)
         close.click()
     assert moved > 0
+    page.locator("article > .vm-table a.vm-n").first.click()
+    expect(page.locator(".vm-asked th")).to_have_text("…k")
 
 
 def test_a_card_agrees_with_its_mark_and_names_its_source(visit):

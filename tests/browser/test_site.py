@@ -120,6 +120,18 @@ def test_the_player_steps_through_any_episode(root, visit):
     expect(boards.first.locator(".vm-wall")).to_have_count(outcome["walls_found"])
 
 
+def test_episodes_are_listed_as_episodes_under_the_pages_own_labels(visit):
+    page = visit(f"fr/{MAZE}/", 360, charts=False)
+    page.click(".vm-lead a")
+    page.click(".vm-items button")
+    page.select_option(".vm-items select >> nth=1", label="Mémoire")
+    first = page.locator(".vm-items article").first
+    expect(first).to_contain_text("· Mémoire ·")
+    expect(first.locator("dt")).to_have_text(["Épisode", "Actions", "Emplacement"])
+    page.locator(".vm-items article").last.scroll_into_view_if_needed()
+    expect(page.locator(".vm-pager")).to_be_in_viewport()
+
+
 def test_without_scripts_all_can_be_read(site, visit):
     page = visit(f"en/{MAZE}/", java_script_enabled=False)
     expect(page.locator(".vm-chart table").first).to_be_visible()

@@ -36,10 +36,10 @@ function armsDiffer(scores) {
   return new Set(arms.map((own) => (own.length ? String(mean(own.map(Rational.of))) : ""))).size > 1;
 }
 
-function itemOf(row, value) {
+function itemOf(row, value, isEpisode) {
   const [question = "", answer = "", target = ""] = row[TEXTS] ?? [];
   return {
-    item: String(row.unit), arm: String(row.arm), status: row.status, place: row[PLACE], question, target,
+    item: String(row.unit), arm: String(row.arm), status: row.status, place: row[PLACE], isEpisode, question, target,
     answer: typeof answer === "string" ? answer : JSON.stringify(answer),
     score: isNumeric(value) ? Rational.of(value).toNumber() : value,
   };
@@ -54,6 +54,7 @@ export async function itemsUnder(name, load) {
     ...kinds.has("lab.v1") ? await labRows(report, await load.zip(), new Result()) : [],
     ...kinds.has("source.v1") ? preparedRows(studies, await load.rows(), await load.texts()) : [],
   ]);
+  const labs = new Set(studies.filter(({ kind }) => kind === "lab.v1").map((study) => study.name));
   const [items, seen] = [[], new Map()];
   for (const [claim, rest] of claims) {
     const [score, key] = [claim.of ? onRows(claim.of) : () => null, JSON.stringify(claim.of)];
@@ -62,7 +63,9 @@ export async function itemsUnder(name, load) {
     for (const unit of grouped(fresh, ["unit"]).values()) {
       const scores = new Map(unit.map((row) => [row, score(row)]));
       const differs = armsDiffer(scores);
-      for (const [row, value] of scores) items.push({ ...itemOf(row, value), isError: row.status !== "ok" || (Boolean(claim.of) && value === null), differs });
+      for (const [row, value] of scores) {
+        items.push({ ...itemOf(row, value, labs.has(row.study)), isError: row.status !== "ok" || (Boolean(claim.of) && value === null), differs });
+      }
     }
   }
   if (!items.length) throw new Beyond("no rows");

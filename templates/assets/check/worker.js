@@ -19,7 +19,9 @@ async function answer({ address, expected, file, number }) {
     return { items: await itemsUnder(number, { zip, manifest: beside("report.json.txt"), rows: beside("rows.json"), texts: beside("texts.json") }) };
   }
   const zip = file ? await bytesOf(file).catch(() => new Uint8Array()) : await bytesOf(await download(address)); // a folder cannot be read
-  return check(zip, expected, () => beside("rows.json")().catch(() => null));
+  const result = await check(zip, expected, () => beside("rows.json")().catch(() => null));
+  if (result.stopped?.code === "not_zip") result.stopped.where = file?.name;
+  return result;
 }
 
 onmessage = async ({ data }) =>

@@ -123,12 +123,17 @@ function byText(settings, config, line, first) {
   return [said === right];
 }
 
-export function gradeLmEval(metric, config, line, first) {
+function gradesOf(metric, config, line, first) {
+  if (!config) return LENGTHS.has(metric) && line.resps?.length > 1 ? byLikelihood(metric, {}, line) : [];
   const settings = config.metric_list?.find((entry) => entry.metric === metric);
   const isMutual = config.metric_list?.some((entry) => entry.metric === "acc_mutual_info");
-  if (!settings || isMutual || config.process_results || config.doc_to_target == null) return;
-  let grades = [];
-  if (config.output_type === "multiple_choice" && !config.filter_list && LENGTHS.has(metric)) grades = byLikelihood(metric, config, line);
-  if (config.output_type === "generate_until" && metric === "exact_match") grades = byText(settings, config, line, first);
+  if (!settings || isMutual || config.process_results || config.doc_to_target == null) return [];
+  if (config.output_type === "multiple_choice" && !config.filter_list && LENGTHS.has(metric)) return byLikelihood(metric, config, line);
+  return config.output_type === "generate_until" && metric === "exact_match" ? byText(settings, config, line, first) : [];
+}
+
+// With no `config`, a line of several results is taken for multiple choice.
+export function gradeLmEval(metric, config, line, first) {
+  const grades = gradesOf(metric, config, line, first);
   if (new Set(grades).size === 1) return grades[0];
 }

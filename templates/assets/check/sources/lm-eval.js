@@ -36,9 +36,9 @@ function taskRows(study, run, task, file, source, result) {
   const filters = [...new Set(stated.map(([, , filter]) => filter))];
   const all = source.trimStart().startsWith("[") ? toolsJson(source).map((line, i) => [line, i + 1]) : lines(source).map(([line, at]) => [toolsJson(line), at]);
   const [rows, seen, group] = [new Map(), new Map(), outermost(task, run.group_subtasks ?? {})];
-  const config = run.configs?.[task] ?? {};
+  const config = run.configs?.[task];
   // An accusation never rests on this script's reading of a regular expression alone.
-  const isSure = (line) => isFixed(run) && (!config.filter_list || filtered(config, line) === line.filtered_resps?.[0]);
+  const isSure = (line) => config && isFixed(run) && (!config.filter_list || filtered(config, line) === line.filtered_resps?.[0]);
   for (const [line, at] of all) {
     const item = String(line.doc_id);
     const row = rows.get(item) ?? rows.set(item, Object.assign(new Row(study.errors), {
