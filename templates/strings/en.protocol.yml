@@ -84,3 +84,6 @@ amendments:
 uncorrected:
   asterisk: An asterisk marks a test that is not corrected for the other tests and looks, or a number made from one. Read it as exploratory.
   these: Not corrected for the other tests and looks, and so exploratory
+beacon:
+  title: Where the seeds come from
+  awaited: "The seeds of {studies} are to come from round {round} of {chain}, due at {time}."

@@ -301,6 +301,7 @@ browser:
     headlines: The summary figures that the logs state themselves.
     sealed: The seeds and the play of these sealed studies
     protocol: That the run followed its registration.
+    beacon: That the beacon signed this round, and that the seeds are those that it gives.
     correction: What the corrected report said.
     attestations: Signatures, timestamps and revealed secrets.
     costs: Costs are the author's word.

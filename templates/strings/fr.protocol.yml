@@ -82,3 +82,6 @@ amendments:
 uncorrected:
   asterisk: Un astérisque signale un test qui n’est pas corrigé pour les autres tests et les analyses intermédiaires, ou un nombre qui en découle. Il est à lire comme exploratoire.
   these: Sans correction pour les autres tests et les analyses intermédiaires, donc à titre exploratoire
+beacon:
+  title: D’où viennent les graines
+  awaited: "Les graines de {studies} doivent venir du tirage {round} de {chain}, prévu pour le {time}."

@@ -294,6 +294,7 @@ browser:
     headlines: Les chiffres de synthèse qu’annoncent les journaux eux-mêmes.
     sealed: Les graines et les parties de ces études scellées
     protocol: Que l’expérience a suivi son enregistrement.
+    beacon: Que la balise a signé ce tirage, et que les graines sont celles qu’il donne.
     correction: Ce que disait le rapport corrigé.
     attestations: Les signatures, les horodatages et les secrets révélés.
     costs: Les coûts sont ceux que l’auteur déclare.

@@ -178,6 +178,7 @@ def test_each_honest_report_of_the_conformance_suite_is_recomputed_whole(each):
     assert {id: r for id, r in results.items() if r["faults"] or "stopped" in r} == {}
     assert {id for id, r in results.items() if r["recomputed"] < r["stated"]} == set()
     assert results["dragon"]["done"]["replayed"] == 6
+    assert ["beacon" in results[id]["skipped"] for id in ("beacon", "registered")] == [True, False]
 
 
 def test_each_misstated_number_of_the_conformance_suite_is_caught(each):

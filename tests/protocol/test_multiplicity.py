@@ -52,7 +52,7 @@ def marked(site, text, name=ID, **page):
 
 @pytest.fixture
 def first_version(monkeypatch):
-    monkeypatch.setattr(register, "REGISTRATIONS", (Registration,))
+    monkeypatch.setattr(register, "RegistrationV2", Registration)
 
 
 OVERSPENT = ("alpha-not-split", "over 0.05 together")
@@ -108,7 +108,7 @@ def test_an_escape_is_refused_now_and_marked_where_it_was_registered(
 ):
     refused(*refusal, "register", site.write(text))
     with monkeypatch.context() as patched:
-        patched.setattr(register, "REGISTRATIONS", (Registration,))
+        patched.setattr(register, "RegistrationV2", Registration)
         assert marked(site, text) >= numbers
     site.forge(lambda tree: tree.update(format="registration.v2"), REGISTRATION)
     refused(*refusal, site.data())

@@ -6,7 +6,10 @@ from tests.upgrades import frozen
 from tests.upgrades.frozen import FROZEN, PAGES, PROJECT, QUICK_PAGES, SITE
 from verify.publish.i18n.templating import shipped
 
-RELEASED_MARKUP = {"1": "17aa2ecfd719cc6e24d66f848d0ccbae191220e189f4de1e5adb904fbe86edc1"}
+RELEASED_MARKUP = {
+    "1": "17aa2ecfd719cc6e24d66f848d0ccbae191220e189f4de1e5adb904fbe86edc1",
+    "3": "20a436b0bd4bc6c12227bed43b89419035f88419028e052344b668ce6020ee76",
+}
 
 
 def test_reports_verify_with_the_same_numbers_and_identities():

@@ -8,7 +8,7 @@ from verify.core import codes
 from verify.core.findings import Code, Finding, Refusal, Verdict
 from verify.core.format.report import ATTESTATIONS, MANIFEST
 from verify.core.ports import Attested, Files
-from verify.core.protocol.syntax import REGISTRATION, REVEALS
+from verify.core.protocol.syntax import REGISTRATION, REVEALS, ROUND
 
 SIGNATURES = f"{ATTESTATIONS}signatures/"
 TOKEN = f"{ATTESTATIONS}registration.tsr"
@@ -50,8 +50,13 @@ class Trust:
 
                     stamped = report.read(REGISTRATION), report.read(name)
                     timestamp = examine_token(*stamped, self.authorities)
-                elif not name.startswith(REVEALS):
+                elif name != ROUND and not name.startswith(REVEALS):
                     findings.append(UNKNOWN_ATTESTATION.at(name, "This file was not checked."))
             except Refusal as refusal:
                 findings += refusal.placed(name)
         return Attested(tuple(dict.fromkeys(signatures)), timestamp, tuple(findings))
+
+    def is_bls_signature(self, key: bytes, message: bytes, signature: bytes) -> bool:
+        from verify.checker.bls import is_signature
+
+        return is_signature(key, message, signature)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import to_builtins
 
+from verify.cli import beacon
 from verify.core.format.plan import Json
 from verify.core.verified import Checked
 
@@ -22,6 +23,7 @@ def sentences(checked: Checked) -> Iterator[str]:
         yield f"The author chose the plan, and dates it to {status.registration.date}."
         if stamp:
             yield "Its time-stamp is from no authority that you trust: see --authorities."
+    yield from beacon.sentences(checked)
     if status.exploratory:
         yield f"Exploratory, outside the registration: {', '.join(status.exploratory)}."
     if names := sorted(status.uncorrected):
@@ -53,4 +55,4 @@ def as_json(checked: Checked) -> dict[str, Json]:
         "corrects": checked.report and checked.report.protocol.corrects,
         "signatures": status.attested.signatures,
     }
-    return {key: to_builtins(value) for key, value in facts.items()}
+    return {key: to_builtins(value) for key, value in facts.items()} | beacon.as_json(checked)

@@ -299,6 +299,9 @@ class Notary(Protocol):
     def examine(self, report: Files) -> Attested:
         """The signatures and the timestamp under `attestations/`, and what is wrong with them."""
 
+    def is_bls_signature(self, key: bytes, message: bytes, signature: bytes) -> bool:
+        """Whether these bytes are the one signature of a message, in drand quicknet's scheme."""
+
 
 class Executor(Protocol):
     def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:

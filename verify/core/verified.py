@@ -9,6 +9,7 @@ from verify.core.findings import Finding, Verdict
 from verify.core.format.report import Report
 from verify.core.numbers import ClaimResult, Number
 from verify.core.ports import Attested, Files, Obligation
+from verify.core.protocol.beacon import Draw
 from verify.core.protocol.syntax import Gate, Registration
 
 # Guards against a mistake, not an attacker: Python has no private constructors.
@@ -31,6 +32,7 @@ class ProtocolStatus(Struct, frozen=True):
     before: CorrectedReport = CorrectedReport()
     stopped: Gate | None = None  # the first gate that the run did not pass
     uncorrected: frozenset[str] = frozenset()  # numbers whose test is not corrected for the others
+    draw: Draw | None = None  # a beacon's round, once the plan is known to have its seeds
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,9 @@ def _settings(checked: Checked, registry: Registry) -> dict[str, Json]:
             # A tool's settings may hold a key, and a diff ends up in CI's logs.
             tree |= Gate().scrubbed(msgspec.to_builtins(stated))
         found |= _flat(tree, study.name)
+    if draw := checked.protocol_status.draw:
+        found["protocol.beacon.chain"] = draw.beacon.chain.hash
+        found["protocol.beacon.round"] = draw.beacon.round
     for claim in checked.report.claims:
         found |= {f"claims.{claim.name}": claim.id}
         for key, value in msgspec.to_builtins(claim).items():

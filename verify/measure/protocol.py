@@ -11,6 +11,7 @@ from verify.core.format.report import MANIFEST
 from verify.core.protocol import syntax
 from verify.core.protocol.registration import PLAN_CHANGED
 from verify.core.protocol.syntax import CORRECTED, REGISTRATION, Gate, Protocol, earlier_file
+from verify.measure.beacon import AskedBeacon, read_beacon
 from verify.measure.claims import read_expression, read_identity
 from verify.measure.items import Item
 
@@ -23,10 +24,11 @@ class Design(NamedTuple):
     stored: Protocol = Protocol()  # the part that report.json holds
     question: str = ""
     gates: tuple[Gate, ...] = ()
+    beacon: AskedBeacon | None = None
 
 
 def read_design(item: Item, studies: Mapping[str, Study | None], data: Path) -> Design:
-    given = item.fields(("question", "gates", "corrects", "reason", *_POINTERS))
+    given = item.fields(("question", "gates", "beacon", "corrects", "reason", *_POINTERS))
     stored: dict[str, object] = {}
     if "corrects" in given or "reason" in given:
         identity = read_identity(item.required("corrects"), data)
@@ -41,7 +43,8 @@ def read_design(item: Item, studies: Mapping[str, Study | None], data: Path) -> 
         study = entry.required("study").choice(list(studies))
         gates.append(Gate(study, read_expression(entry.required("when")), stage))
     question = given["question"].words() if "question" in given else ""
-    return Design(item.conforming(stored, Protocol), question, tuple(gates))
+    beacon = read_beacon(given["beacon"], studies) if "beacon" in given else None
+    return Design(item.conforming(stored, Protocol), question, tuple(gates), beacon)
 
 
 def protocol_files(design: Design, folder: Path, report: Path, where: str) -> dict[str, Path]:

@@ -1,6 +1,7 @@
 """Whether a report is still the one that its measure describes."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from hashlib import file_digest
 
 from msgspec.structs import replace
@@ -8,12 +9,15 @@ from msgspec.structs import replace
 from verify.checker.find_report import file_hash
 from verify.core.claims import stated
 from verify.core.claims.operators import Claim
-from verify.core.findings import Code, Finding, Verdict, brief
+from verify.core.findings import Code, Finding, Refusal, Verdict, brief
 from verify.core.format.manifest import claim_place, differing_fields, study_place
-from verify.core.format.plan import Plan, SourceStudy, Study
+from verify.core.format.plan import LabStudy, Plan, SourceStudy, Study
 from verify.core.format.report import MANIFEST, Report
 from verify.core.protocol import stages
-from verify.core.protocol.syntax import CORRECTED, REGISTRATION
+from verify.core.protocol.beacon import beacon_of, with_seeds
+from verify.core.protocol.registration import read_registration
+from verify.core.protocol.syntax import CORRECTED, REGISTRATION, Registration
+from verify.measure.beacon import beacon_changes
 from verify.measure.loading import Measure
 from verify.privacy.gate import is_cleaned_copy
 from verify.privacy.leaks import removed_from
@@ -36,8 +40,28 @@ def as_run(measure: Measure, report: Report) -> tuple[Plan, tuple[Claim, ...]]:
     return plan, stages.claims_within(measure.claims, plan)
 
 
+def _registration(measure: Measure) -> Registration | None:
+    with suppress(Refusal):  # one that is damaged is not the report's, which is said
+        if REGISTRATION in measure.files:
+            return read_registration(DiskFiles(measure.files).read(REGISTRATION))
+    return None
+
+
+def _as_drawn(plan: Plan, registration: Registration | None, report: Report) -> Plan:
+    """With the report's seeds for a beacon's positions. Its check holds them to the round."""
+    if registration and (beacon := beacon_of(registration)):
+        positions, seeds = (
+            {s.name: int(s.seeds[0].first) for s in each.studies if isinstance(s, LabStudy)}
+            for each in (registration.plan, report.plan)
+        )
+        for name in (name for name in beacon.studies if name in positions and name in seeds):
+            return with_seeds(plan, beacon.studies, seeds[name] - positions[name])
+    return plan
+
+
 def staleness(measure: Measure, report: Report) -> list[Finding]:
-    plan, due = as_run(measure, report)
+    (plan, due), registration = as_run(measure, report), _registration(measure)
+    plan = _as_drawn(plan, registration, report)
     evidence = [
         *_changes(
             "study",
@@ -52,13 +76,15 @@ def staleness(measure: Measure, report: Report) -> list[Finding]:
     if (REGISTRATION in measure.files) != (REGISTRATION in report.files):
         evidence.append(("", "Only one of the measure and its report has a registration."))
     command = "run" if evidence else "restate"
-    return [
+    stale = [
         STALE_MEASURE.at(
             measure.places.get(place, measure.where),
             f"{difference} `verify {command} {measure.id}` brings the report up to date.",
         )
         for place, difference in evidence + claims
     ]
+    asked, corrects = measure.design.beacon, measure.design.stored.corrects
+    return [*stale, *beacon_changes(asked, beacon_of(registration), bool(corrects), measure.where)]
 
 
 def _as_guessed(study: Study, report: Report) -> Study:

@@ -30,7 +30,7 @@ from verify.core.format.report import (
 )
 from verify.core.ports import Registry
 from verify.core.protocol.sealed import sealed_options
-from verify.core.protocol.syntax import SEALED_SOURCE
+from verify.core.protocol.syntax import ROUND, SEALED_SOURCE
 from verify.measure.loading import SUBMITTED
 from verify.runner.rehash import listing
 from verify.system.atomic import beside, write_file
@@ -93,7 +93,9 @@ def irreplaceable(out: Path, registry: Registry, own_sources: bool) -> str | Non
             message = "This is no part of the report that would be replaced. Move it out first."
             raise WOULD_OVERWRITE.refusal(str(out / name), message)
     names = (n for n in files.sizes if not (own_sources and n.startswith(ATTACHMENTS + SUBMITTED)))
-    added = any(n.startswith((ATTESTATIONS, ATTACHMENTS)) and n != TOKEN for n in names)
+    added = any(
+        n.startswith((ATTESTATIONS, ATTACHMENTS)) and n not in (TOKEN, ROUND) for n in names
+    )
     with suppress(Refusal):
         if earlier and not added and all(map(can_make_again, earlier.plan.studies)):
             return None

@@ -21,9 +21,10 @@ from verify.core.format.plan import LabStudy, Plan, SourceStudy, Study
 from verify.core.format.report import Report
 from verify.core.ports import Registry
 from verify.core.protocol import stages
+from verify.core.protocol.beacon import Draw
 from verify.core.protocol.registration import departures, lateness, read_registration
 from verify.core.protocol.sealed import sealed_options
-from verify.core.protocol.syntax import REGISTRATION, SCORES, Gate, Protocol
+from verify.core.protocol.syntax import REGISTRATION, ROUND, SCORES, Gate, Protocol
 from verify.core.verified import Checked
 from verify.measure.loading import MEASURE_FILE
 from verify.privacy import leaks
@@ -56,6 +57,7 @@ class RunRequest:
     published: bool = False  # an earlier report may be confirmed, never replaced
     disclosed: Sequence[str] = ()
     removed: Sequence[Leak] = ()  # from the contents, before they were given
+    draw: Draw | None = None  # the round that the plan has its seeds from
 
 
 def run_plan(request: RunRequest, out: Path, checker: Checker, *, replace: bool = False) -> Checked:
@@ -95,6 +97,8 @@ def run_plan(request: RunRequest, out: Path, checker: Checker, *, replace: bool 
                 raise
             notices += overwrite_guard.keep_copies(out, lost, out)
             swap_in(draft, out)
+        elif request.draw:  # no hash lists it, so the same report may have lost it
+            write_file(out / ROUND, request.contents[ROUND])
         shutil.rmtree(work)
     checked = checker.check(out)
     return dataclasses.replace(
@@ -141,7 +145,7 @@ def _reviewed(request: RunRequest, checker: Checker) -> tuple[Report, tuple[Gate
     registration = None
     if REGISTRATION in request.contents:
         registration = read_registration(request.contents[REGISTRATION])
-        flaws += departures(report, registration, (), complete=False)
+        flaws += departures(report, registration, (), complete=False, draw=request.draw)
     if flaws := [*flaws, *lateness(report, registration, None)]:
         raise Refusal(*flaws)
     return report, registration.gates if registration else ()

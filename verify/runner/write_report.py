@@ -14,13 +14,14 @@ from verify.core.format.evidence import sums_for
 from verify.core.format.plan import Json
 from verify.core.format.report import MANIFEST, SUMS, Report
 from verify.core.numbers import ClaimResult
+from verify.system import clock
 from verify.system.atomic import write_file
 from verify.system.encode import write_manifest
 from verify.system.git import git
 
 
 def today() -> datetime.date:
-    return datetime.datetime.now(datetime.UTC).date()
+    return clock.now().date()
 
 
 def provenance(folder: Path) -> dict[str, Json]:

@@ -13,15 +13,15 @@ def git(folder: Path, *arguments: str) -> str | None:
 
 
 def committed_before(root: Path, first: str, then: str) -> str | None:
-    """The day of the last commit to change `first`, if that precedes every commit of `then`."""
-    last = git(root, "log", "-1", "--format=%H %cs", "--", first)
+    """The time of the last commit to change `first`, if that precedes every commit of `then`."""
+    last = git(root, "log", "-1", "--format=%H %cI", "--", first)
     if not last or git(root, "status", "--porcelain", "--", first):
         return None
-    commit, day = last.split()
+    commit, time = last.split()
     if git(root, "rev-parse", "--is-shallow-repository") != "false":
         return None
     # Nothing of `then` may be in that commit, or anywhere in the history behind it.
-    return day if git(root, "log", "-1", "--format=%H", commit, "--", then) == "" else None
+    return time if git(root, "log", "-1", "--format=%H", commit, "--", then) == "" else None
 
 
 class Version(NamedTuple):

@@ -59,6 +59,7 @@ async function checkFiles(report, files, result) {
   }
   for (const name of files.keys()) {
     if (REVEALED.test(name)) await readEpisodes([name], files, result);
+    if (name === "attestations/beacon.json") result.skip("beacon");
     if (name.startsWith("attestations/")) result.skip("attestations");
     else if (!Object.hasOwn(report.files, name) && !["report.json", "SHA256SUMS"].includes(name) && !isLitter(name)) {
       result.fault("file_unlisted", name);

@@ -1,6 +1,7 @@
 """Adds to the suite the cases that it lacks: `python -m tests.hardening.conformance`."""
 
 from tests.hardening.conformance import (
+    beacon,
     benchmarks,
     evidence,
     figures,
@@ -10,5 +11,5 @@ from tests.hardening.conformance import (
     statements,
 )
 
-for module in (honest, reading, evidence, statements, benchmarks, figures, harnesses):
+for module in (honest, reading, evidence, statements, benchmarks, figures, harnesses, beacon):
     module.add_cases()

@@ -128,7 +128,9 @@ def _scratch():
         yield Path(folder)
 
 
-def ran(measure, table=TABLE, parent=None, registered=False, secret=None, revealed=False):
+def ran(
+    measure, table=TABLE, parent=None, registered=False, secret=None, revealed=False, meanwhile=None
+):
     with _scratch() as root:
         folder, out = (root / part / "2026-01-02-case" for part in ("measures", "data"))
         Report({"measure.yml": measure.encode(), "t.csv": table.encode()}).write(folder)
@@ -136,6 +138,8 @@ def ran(measure, table=TABLE, parent=None, registered=False, secret=None, reveal
             parent.write(root / "data" / "2026-01-01-earlier")
         if registered:
             api.register(folder)
+        if meanwhile:
+            meanwhile()
         held = (Report({"secret.json": secret}).write(root / "secret"),) if secret else ()
         api.run(folder, checker=api.Checker(secrets=held))
         if revealed:

@@ -18,6 +18,7 @@ from verify.core.format.plan import Json, LabStudy, Study
 from verify.core.format.report import Report
 from verify.core.numbers import ClaimResult, NumberPath, is_under, number_name
 from verify.core.protocol import multiplicity, stages
+from verify.core.protocol.beacon import WRONG_SEEDS, Draw, beacon_flaws, beacon_of, with_seeds
 from verify.core.protocol.spending import Spending
 from verify.core.protocol.syntax import (
     REGISTRATION,
@@ -61,6 +62,8 @@ def flaws(registration: Registration) -> list[Finding]:
         return list(_flaws(registration, [ref.path for ref in read]))
     spending = Spending(claims, registration.plan, gates)
     found = list(_flaws(registration, spending.read))
+    if beacon := beacon_of(registration):
+        found += beacon_flaws(beacon, registration.plan)
     return found or list(multiplicity.breaches(registration, spending))
 
 
@@ -145,14 +148,23 @@ def _gate_flaws(registration: Registration, gate: Gate, later: Sequence[Gate]) -
 
 
 def departures(
-    report: Report, registration: Registration, results: Sequence[ClaimResult], complete: bool
+    report: Report,
+    registration: Registration,
+    results: Sequence[ClaimResult],
+    complete: bool,
+    draw: Draw | None = None,
 ) -> Iterator[Finding]:
-    """How a report breaks its registration. Gates are read only if its claims are `complete`."""
+    """How a report breaks its registration. Gates are read only if its claims are `complete`.
+
+    Until there is a `draw`, a plan has positions where a beacon is to give seeds.
+    """
     yield from flaws(registration)
     yield from _unknown_steps(report.claims, [*report.claims, *registration.claims])
     closed = stages.closed_gates(registration.gates, report.plan)
     expected = stages.plan_without(registration.plan, closed)
-    yield from _changed_studies(report, registration, expected.studies)
+    if draw:
+        expected = with_seeds(expected, draw.beacon.studies, draw.first_seed)
+    yield from _changed_studies(report, registration, expected.studies, draw)
     due = stages.claims_within(registration.claims, expected) if closed else registration.claims
     # A claim behind a closed gate may be absent, but no other claim may take its name.
     wanted = {claim.name for claim in (*due, *report.claims)}
@@ -182,7 +194,7 @@ def departures(
 
 
 def _changed_studies(
-    report: Report, registration: Registration, expected: Sequence[Study]
+    report: Report, registration: Registration, expected: Sequence[Study], draw: Draw | None
 ) -> Iterator[Finding]:
     ran = {study.name: study for study in report.plan.studies}
     gated = {study.name for study in registration.plan.studies} - {s.name for s in expected}
@@ -198,6 +210,13 @@ def _changed_studies(
             if extra := [seeds for seeds in found.seeds if seeds.stage > last]:
                 yield EXTRA_STAGE.at(place, f"Stage {extra[0].stage} was not registered.")
                 found = replace(found, seeds=tuple(s for s in found.seeds if s not in extra))
+            if draw and study.name in draw.beacon.studies and found.seeds != study.seeds:
+                yield WRONG_SEEDS.at(
+                    place,
+                    f"Round {draw.beacon.round} gives it {sum(s.count for s in study.seeds)} seeds "
+                    f"from {study.seeds[0].first}, in the registered stages. Run it on those.",
+                )
+                found = replace(found, seeds=study.seeds)
         if keys := ", ".join(differing_fields(study, found)):
             yield PLAN_CHANGED.at(
                 place,

@@ -5,18 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from verify.core import codes
 from verify.core.claims.graph import needs, upstream
 from verify.core.claims.operators import Cite, Claim
-from verify.core.findings import Code, Finding, Refusal, Verdict, suggest
+from verify.core.findings import Code, Finding, Refusal, Verdict, passes, suggest
 from verify.core.format.report import Report
 from verify.core.numbers import ClaimResult
 from verify.core.ports import Files, Notary
+from verify.core.protocol.beacon import beacon_of, read_draw
 from verify.core.protocol.corrections import PLACE, read_corrected
 from verify.core.protocol.multiplicity import uncorrected
 from verify.core.protocol.registration import departures, lateness, read_registration
 from verify.core.protocol.stages import closed_gates
-from verify.core.protocol.syntax import REGISTRATION, Gate, Registration
+from verify.core.protocol.syntax import REGISTRATION, ROUND, Gate, Registration
 from verify.core.verified import Checked, CorrectedReport, ProtocolStatus
 
 GATE_CLOSED = Code("gate-closed", Verdict.VERIFIED, "A run stopped at a registered gate.")
+BEACON_UNUSED = Code(
+    "beacon-unused",
+    Verdict.VERIFIED,
+    "A beacon's round that no registration names was passed over.",
+)
 
 
 def review(
@@ -30,19 +36,25 @@ def review(
     complete = len({result.claim.name for result in results}) == len(report.claims)
     attested = notary.examine(evidence)
     findings = list(attested.findings)
-    registration = stopped = None
+    registration = stopped = draw = None
     earlier = CorrectedReport()
     exploratory: tuple[str, ...] = ()
     marked: frozenset[str] = frozenset()
     try:
         if REGISTRATION in report.files:
             registration = read_registration(evidence.read(REGISTRATION))
-            findings += departures(report, registration, results, complete)
+            beacon = beacon_of(registration)
+            signed = read_draw(beacon, evidence, notary) if beacon else None
+            broken = list(departures(report, registration, results, complete, signed))
+            findings += broken
+            draw = signed if passes(broken) else None
             exploratory = _exploratory(report.claims, registration, cited)
             if closed := closed_gates(registration.gates, report.plan):
                 stopped = closed[0]
                 findings.append(_stopped_at(stopped, report, registration))
             marked = uncorrected(registration, closed, results, cited)
+        if ROUND in evidence.sizes and not beacon_of(registration):
+            findings.append(BEACON_UNUSED.at(ROUND, "No registration names it. It shows nothing."))
         stamped = attested.timestamp.time.date() if attested.timestamp else None
         findings += lateness(report, registration, stamped)
         earlier = read_corrected(report, evidence)
@@ -50,7 +62,9 @@ def review(
         findings += refusal.findings
     if complete:
         findings += _unknown_names(report, results)
-    status = ProtocolStatus(registration, exploratory, attested, sealed, earlier, stopped, marked)
+    status = ProtocolStatus(
+        registration, exploratory, attested, sealed, earlier, stopped, marked, draw
+    )
     return status, findings
 
 

@@ -1,4 +1,4 @@
-"""Registrations, corrections and secrets, as they are stored."""
+"""Registrations, beacons, corrections and secrets, as they are stored."""
 
 import datetime
 from typing import Annotated, Literal
@@ -16,6 +16,8 @@ SEALED_SOURCE = "sealed.v1"
 SCORES = "scores.jsonl"
 SECRET = "secret.json"
 REVEALS = "attestations/reveals/"
+# A round has one valid signature, so the registration fixes it without its being in the identity.
+ROUND = "attestations/beacon.json"
 
 Criterion = Literal["beats_chance", "beats_simple_method", "memory_transfers", "several_seeds"]
 
@@ -47,7 +49,39 @@ class RegistrationV2(Registration, frozen=True, tag="registration.v2"):
     """Also keeps the rules of multiplicity.py: its tests, looks and intervals share one alpha."""
 
 
-REGISTRATIONS = (Registration, RegistrationV2)  # `verify register` writes the last
+class Chain(Node, frozen=True):
+    """A drand chain. Its hash is over all the rest."""
+
+    hash: Sha256
+    public_key: Annotated[str, Meta(pattern=r"^[0-9a-f]{192}$", max_length=192)]
+    genesis: Annotated[int, Meta(ge=0, lt=2**36)]  # the Unix time of round 1
+    period: Annotated[int, Meta(ge=1, lt=2**32)]  # in seconds
+    group_hash: Sha256
+    id: Name
+
+
+class Beacon(Node, frozen=True):
+    """The round that gives these studies their seeds. Their plans hold positions in its list."""
+
+    chain: Chain
+    round: Positive
+    studies: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=1000)]
+
+
+class Round(Node, frozen=True):
+    """attestations/beacon.json: the registered round, as its chain signed it."""
+
+    round: Positive
+    signature: Annotated[str, Meta(pattern=r"^[0-9a-f]{96}$", max_length=96)]
+
+
+class RegistrationV3(RegistrationV2, frozen=True, kw_only=True, tag="registration.v3"):
+    """Also names a beacon. A design that has none is stored as the second version."""
+
+    beacon: Beacon
+
+
+REGISTRATIONS = (Registration, RegistrationV2, RegistrationV3)
 
 
 class Correction(Node, frozen=True):

@@ -52,7 +52,7 @@ class Entry:
     verified: VerifiedReport
     pages: dict[str, Page]
     images: Tree
-    committed: datetime.date | None  # when git shows the registration, before the report
+    committed: datetime.datetime | None  # when git shows the registration, before the report
     warnings: Sequence[DesignWarning]
     original: str  # the measure that it corrects
     status: Status | None

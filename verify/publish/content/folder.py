@@ -107,6 +107,6 @@ class SiteFolder:
     def report_hash(self, measure: str) -> str | None:
         return file_hash(self.root / "data" / measure / MANIFEST)
 
-    def committed_before(self, first: str, then: str) -> datetime.date | None:
-        day = committed_before(self.root, first, then)
-        return datetime.date.fromisoformat(day) if day else None
+    def committed_before(self, first: str, then: str) -> datetime.datetime | None:
+        time = committed_before(self.root, first, then)
+        return datetime.datetime.fromisoformat(time) if time else None

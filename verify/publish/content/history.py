@@ -7,9 +7,11 @@ from typing import Literal
 
 from verify.core.findings import Code, Finding, Refusal, Verdict
 from verify.core.format.report import Report
+from verify.core.protocol.beacon import beacon_of
 from verify.core.protocol.registration import departures, read_registration
 from verify.core.protocol.syntax import Registration
 from verify.measure import Measure, locate
+from verify.measure.beacon import beacon_changes
 from verify.measure.headlines import Amendment, PublishedPages, replay
 from verify.measure.protocol import REGISTRATION_FILE
 from verify.measure.withdrawn import Withdrawals
@@ -83,6 +85,9 @@ def _note_pending(folder: SiteFolder, measure: Measure, history: History) -> Non
         registration = read_registration(file)
         planned = Report(None, measure.plan, measure.claims, {}, {})
         changes = list(departures(planned, registration, (), complete=False))
+        changes += beacon_changes(
+            measure.design.beacon, beacon_of(registration), False, measure.where
+        )
     except Refusal as refusal:
         history.findings += (Finding(f.code, place, f.message, f.verdict) for f in refusal.findings)
         return

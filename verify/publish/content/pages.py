@@ -106,6 +106,8 @@ def declare_wording(page: Page, vocabulary: Vocabulary) -> None:
     # The check lets a label repeat its key's figure only if the report has that key.
     labels = (wording.labels[key] for key in wording.figures_in_labels(parts, language))
     words = vocabulary.differences(language, parts)
+    if not (page.scope.verified and page.scope.verified.protocol_status.draw):
+        words = {name: word for name, word in words.items() if not name.startswith("beacon.")}
     folded = tuple(sorted(page.prose.folded))
     marked = (*wording.marked, *labels)
     page.wording = Wording(wording.labels, marked, folded, words, page.scope.translations)

@@ -5,12 +5,14 @@ from collections.abc import Callable
 import msgspec
 from markupsafe import Markup
 
+from verify.core.protocol.beacon import dating
 from verify.publish.content.collect import Entry
 from verify.publish.content.pages import Page
 from verify.publish.i18n.templating import as_text
-from verify.publish.markup.versions import LATEST
+from verify.publish.markup.versions import USUAL, WITH_BEACON
 from verify.publish.markup.wording import Wording
 from verify.publish.widgets import player
+from verify.publish.widgets.beacon import beacon_html
 from verify.publish.widgets.changes import changes
 from verify.publish.widgets.context import Block, Notes, Scope
 from verify.publish.widgets.counted import counted
@@ -54,6 +56,16 @@ def _protocol(entry: Entry, page: Page) -> Block | None:
     return Block(Markup(f"## {title} {{#registration}}\n\n{body}")) if body else None
 
 
+def _beacon(entry: Entry, page: Page) -> Block | None:
+    status = entry.verified.protocol_status
+    if not (status.registration and status.draw):
+        return None
+    stamp, beacon = status.attested.timestamp, status.draw.beacon
+    body = beacon_html(page.scope, dating(status.registration, beacon, stamp, entry.committed))
+    title = as_text(page.scope.language.strings["beacon"]["title"])
+    return Block(Markup(f"## {title} {{#beacon}}\n\n{body}"))
+
+
 def _an_episode(entry: Entry, page: Page) -> Block | None:
     scope, place = page.scope, player.usual_episode(entry.verified)
     if not place or any(player.SCRIPT in block.scripts for block in page.blocks):
@@ -72,6 +84,7 @@ SECTIONS: list[Callable[[Entry, Page], Block | None]] = [
     _entries,
     _amendments,
     _protocol,
+    _beacon,
     _an_episode,
     _check_in_the_browser,
 ]
@@ -84,7 +97,8 @@ def what_was_counted(scope: Scope, notes: Notes) -> Block:
     return Block(Markup(f"## {title} {{#counted}}\n\n{block}"))
 
 
-def declaration(wording: Wording) -> Block:
+def declaration(entry: Entry, wording: Wording) -> Block:
     """The last section, which is hidden: it tells the check of the page how the page is written."""
     text = as_text(msgspec.json.encode(wording).decode())
-    return Block(Markup(f'<div hidden data-wording="{text}" data-markup="{LATEST}"></div>'))
+    version = WITH_BEACON if entry.verified.protocol_status.draw else USUAL
+    return Block(Markup(f'<div hidden data-wording="{text}" data-markup="{version}"></div>'))

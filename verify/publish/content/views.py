@@ -19,6 +19,7 @@ from verify.core.claims import operators
 from verify.core.findings import Finding
 from verify.core.format.report import MANIFEST
 from verify.core.ports import Signature
+from verify.core.protocol.beacon import beacon_of
 from verify.core.rows import Level
 from verify.explore.prepared import prepared_files
 from verify.measure import show_expression
@@ -33,6 +34,7 @@ from verify.publish.i18n.templating import Language, Tree, subtree
 from verify.publish.markup.typed_numbers import figures_in
 from verify.publish.page_check.standing import WITHDRAWN, Standing
 from verify.publish.widgets import number_cards, protocol, record
+from verify.publish.widgets.beacon import awaited
 from verify.publish.widgets.context import Block, Notes, Scope
 from verify.publish.widgets.spreadsheet import NUMBERS_CSV, numbers_csv
 from verify.system.archive import zip_bytes
@@ -55,6 +57,7 @@ class StatusView(NamedTuple):
     question: str
     predictions: list[Forecast]
     originals: list[str]  # of its reason or its question, if the page translates it
+    beacon: Markup  # the round that a pending measure waits for
 
 
 @dataclass(frozen=True)
@@ -219,7 +222,7 @@ def _measure(entry: Entry, language: Language, url: str) -> MeasureView:
         levels=[level for level in _LEVELS if level in notes.levels],
         credits=[record.credit(text, page.scope) for text in record.credits_of(report)],
         original_credits=page.scope.originals(*record.credits_of(report)),
-        sections=[*sections, declaration(structs.replace(page.wording, marked=marked))],
+        sections=[*sections, declaration(entry, structs.replace(page.wording, marked=marked))],
         cards=number_cards.cards(page.scope, notes.cited),
         checklist=list(protocol.checklist(page.scope.at(page.file), report).values()),
     )
@@ -235,6 +238,7 @@ def _updated(day: datetime.date, status: Status | None) -> str:
 def _status(status: Status, scope: Scope) -> StatusView:
     registration = status.registration
     question = registration.question if registration else ""
+    beacon = beacon_of(registration)
     return StatusView(
         status.kind,
         record.dated(status.date, scope.language),
@@ -247,6 +251,7 @@ def _status(status: Status, scope: Scope) -> StatusView:
             if isinstance(c, operators.Prediction)
         ],
         scope.originals(status.reason, question),
+        awaited(beacon, scope.language) if beacon else Markup(),
     )
 
 
@@ -257,5 +262,7 @@ def _plan_date(entry: Entry, language: Language) -> Markup:
     if (stamp := status.attested.timestamp) and stamp.trusted:
         day = record.dated(stamp.time.date(), language)
         return record.plan_date(language, "by_token", day, stamp.authority)
-    day = record.dated(entry.committed or status.registration.date, language)
+    day = record.dated(
+        entry.committed.date() if entry.committed else status.registration.date, language
+    )
     return record.plan_date(language, "by_git" if entry.committed else "by_word", day)

@@ -34,6 +34,6 @@ NUMBERS = ("[data-number]", "[data-value]", "[data-group]", ".vm-n")
 COMPARED = (
     *NUMBERS, "[data-groups]", "[data-certificate]", ".vm-level", ".vm-data", ".vm-section",
     ".vm-hash", ".vm-credit", ".vm-counted", ".vm-aside", ".vm-signature", "[data-dated]",
-    "[data-beats]", "[data-entries]",
+    "[data-beats]", "[data-entries]", "[data-beacon]",
 )  # fmt: skip
 DRAWN = ("[data-chart]", "[data-diagram]", "[data-episode]")

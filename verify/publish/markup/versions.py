@@ -7,8 +7,10 @@ is never edited. docs/checking-pages.md says how to add one.
 
 from verify.publish.i18n.templating import Templates, Tree, shipped
 
-VERSIONS = ("1", "2")
+VERSIONS = ("1", "2", "3")
 UNDECLARED, LATEST = VERSIONS[0], VERSIONS[-1]
+# The third only adds what is said of a beacon. Other pages declare the second, for older checkers.
+USUAL, WITH_BEACON = "2", "3"
 
 
 def frozen_templates(version: str) -> Templates:

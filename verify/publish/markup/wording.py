@@ -41,6 +41,7 @@ _RIVALS = (
     ("author_chose", "protocol.by_"),
     ("protocol.unsigned", "protocol.signed_"),
     ("aside.",),
+    ("beacon.",),
     ("beats.",),
     ("entries.",),
     ("counted.",),

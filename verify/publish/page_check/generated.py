@@ -126,7 +126,7 @@ class Generated:
         due = parse(counted(self.scope, claims)).elements[0]
         texts = ([line.text for line in block.elements] for block in (blocks[0], due))
         for text, due_text in zip_longest(*texts, fillvalue=""):
-            _same_statement("In what was counted, a line", text, due_text)
+            same_statement("In what was counted, a line", text, due_text)
         if outline_of(blocks[0]) != outline_of(due):
             raise edited("What was counted is not laid out as a build writes it.")
 
@@ -218,7 +218,7 @@ class Generated:
         if due_texts and not shown_texts:
             raise edited("The page has lost its protocol section.")
         for text, due_text in zip_longest(shown_texts, due_texts, fillvalue=""):
-            _same_statement("In the protocol section, a text", text, due_text)
+            same_statement("In the protocol section, a text", text, due_text)
         if list(map(outline_of, page.find(*_PROTOCOL))) != list(
             map(outline_of, due.find(*_PROTOCOL))
         ):
@@ -274,7 +274,7 @@ class Generated:
                 require_same(f"The unit of a chart's {axis}", *(u * (u in _SCALED) for u in units))
 
 
-def _same_statement(what: str, shown: str, due: str) -> None:
+def same_statement(what: str, shown: str, due: str) -> None:
     """Compares two texts, quoting from near their first difference, as messages are short."""
     parting = next((i for i, (a, b) in enumerate(zip_longest(shown, due)) if a != b), 0)
     start = max(0, parting - _CONTEXT)

@@ -21,7 +21,7 @@ from verify.publish.markup.tricks import folded, foreign, out_of_sight, splices
 from verify.publish.markup.typed_numbers import FIRST_SLOT, REORDERING, figures_in
 from verify.publish.markup.versions import UNDECLARED, VERSIONS
 from verify.publish.markup.wording import Vocabulary, Wording, figure_added
-from verify.publish.page_check import boards, record
+from verify.publish.page_check import beacon, boards, record
 from verify.publish.page_check.generated import Generated, edited
 from verify.publish.widgets.context import Scope
 from verify.publish.widgets.entries import signed_files
@@ -33,6 +33,7 @@ FRAME = "verified-frame"  # the <meta> that lists what a host puts round our par
 _CAPTIONS = ("th", "caption", "figcaption")
 # The parts in which a build writes code of its own.
 _OWN_CODE = (*tags.COMPARED, *tags.DRAWN, ".vm-check", ".vm-details")
+_IN_VIEW = (".vm-counted", ".vm-section", ".vm-signature", "[data-dated]", beacon.MARK)
 _MOST_LISTED = 50
 
 
@@ -200,6 +201,8 @@ class _PageCheck:
             if not self._each(partial(hold, compare), mark):
                 message = f"It has no {mark}, so what it says of that was not compared."
                 self._note(codes.PAGE_UNCHECKED, self.page, message)
+        self._hold(partial(hold, beacon.seeds), self.page)
+        self.settled.update(self.page.find(beacon.MARK))
         self.settled.update(self._each(partial(record.credit, scope=self.scope), ".vm-credit"))
         self._hold(partial(record.original_credits, scope=self.scope), self.page)
         for message in typed_in_report(self.scope):
@@ -224,7 +227,7 @@ class _PageCheck:
             name = part.get("data-number") or part.get("data-group")
             if self.scope.markup < 2 or name in map(printable, self.wording.folded):
                 names += [name] if name else []
-            elif name or part.has(".vm-counted", ".vm-section", ".vm-signature", "[data-dated]"):
+            elif name or part.has(*_IN_VIEW):
                 message = (
                     f"{brief(name or part.text)} is folded away, and its author left it in view."
                 )

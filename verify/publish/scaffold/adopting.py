@@ -17,9 +17,11 @@ from verify.core.claims.syntax import Stated
 from verify.core.findings import Refusal
 from verify.core.format.plan import SourceStudy, Study
 from verify.core.ports import Files
-from verify.core.protocol.syntax import REGISTRATION, SEALED_SOURCE
+from verify.core.protocol.beacon import QUICKNET
+from verify.core.protocol.syntax import REGISTRATION, ROUND, SEALED_SOURCE
 from verify.core.verified import Checked, VerifiedReport
 from verify.measure import load_measure, show_expression, staleness
+from verify.measure.beacon import ROUND_FILE
 from verify.measure.protocol import REGISTRATION_FILE, TOKEN_FILE
 from verify.privacy.gate import Gate
 from verify.privacy.leaks import FLAG, require_none
@@ -105,7 +107,7 @@ def _measure_files(
         if isinstance(study, SourceStudy) and study.source != SEALED_SOURCE:
             for name in study.files:
                 yield folder_of(study, studies) + name, verified.files.read(study.folder + name)
-    carried = {TOKEN: TOKEN_FILE, REGISTRATION: REGISTRATION_FILE}
+    carried = {TOKEN: TOKEN_FILE, REGISTRATION: REGISTRATION_FILE, ROUND: ROUND_FILE}
     if report.protocol.corrects:  # its registration is that of the report that it corrects
         del carried[REGISTRATION]
     for name in carried.keys() & verified.files.sizes:
@@ -125,16 +127,24 @@ def _described(slug: str, verified: VerifiedReport, disclose: Sequence[str]) -> 
     if registration := status.registration:
         gates = [to_builtins(g) | {"when": show_expression(g.when)} for g in registration.gates]
         written |= {"question": registration.question, "gates": gates}
+    if status.draw:
+        beacon = status.draw.beacon
+        chain = {} if beacon.chain == QUICKNET else {"chain": beacon.chain.hash}
+        written["beacon"] = {"when": beacon.round, "studies": beacon.studies} | chain
     text = measure_file(slug, _studies(verified), claims, disclose, _OPENING)
     lines = [f"  {key}: {flow(value)}\n" for key, value in written.items() if value]
     return "".join([text, "\nprotocol:\n", *lines]) if lines else text
 
 
 def _studies(verified: VerifiedReport) -> Sequence[Study]:
-    """With the stages that a gate stopped, which only the registration holds."""
+    """With the stages that a gate stopped, and a beacon's positions, as they were registered."""
     status = verified.protocol_status
     whole = status.registration if status.registration and status.stopped else verified.report
-    return whole.plan.studies
+    if not (status.registration and status.draw):
+        return whole.plan.studies
+    drawn = status.draw.beacon.studies
+    positions = {s.name: s for s in status.registration.plan.studies if s.name in drawn}
+    return [positions.get(study.name, study) for study in whole.plan.studies]
 
 
 def _with_own_figures(claim: Claim, verified: VerifiedReport) -> Claim:
