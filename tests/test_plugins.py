@@ -109,6 +109,7 @@ BUILT_IN = {
         "earned": ["won"],
         "options": {"memory": True},
     },
+    "dragon-decisions.v1": {"agents": ["random.v1", "SBR.v1"], "earned": ["points", "closer"]},
     "elementary.v1": {"agents": ["solver.v1"], "earned": ["laws"], "seeds": range(182, 186)},
     "gymnasium.v1": {"agents": [], "earned": ["reward"], "options": {"env": "CartPole-v1"}},
 }

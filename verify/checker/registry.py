@@ -23,6 +23,7 @@ BUILT_IN = {
     LABS: {
         "automata.v1": "verify.labs.automata:LAB",
         "dragon.v1": "verify.labs.dragon:LAB",
+        "dragon-decisions.v1": "verify.labs.dragon_decisions:LAB",
         "elementary.v1": "verify.labs.elementary:LAB",
         "gymnasium.v1": "verify.labs.gym:LAB",
     },
@@ -32,6 +33,7 @@ BUILT_IN = {
         "automata.v1.command": "verify.players.workbench:AGENTS",
         "dragon.v1": "verify.labs.dragon.agents:AGENTS",
         "dragon.v1.human": "verify.players.terminal:AGENTS",
+        "dragon-decisions.v1": "verify.labs.dragon_decisions.agents:AGENTS",
         "elementary.v1": "verify.labs.elementary:AGENTS",
         "gymnasium.v1": "verify.labs.gym:AGENTS",
         "any.command": "verify.players.bridge:AGENTS",

@@ -3,11 +3,12 @@ import re
 import pytest
 
 from verify.core.ports import Trial
+from verify.labs import dragon_decisions
 from verify.labs.dragon import LAB
 from verify.labs.dragon.agents import Seeker
 from verify.labs.dragon.board import MOVES, NAMES
 from verify.players.model import SCAFFOLDS, ModelOptions
-from verify.players.model.labyrinth import LabyrinthDialogue
+from verify.players.model.labyrinth import DecisionDialogue, LabyrinthDialogue
 
 
 def narrator(scaffold, world):
@@ -37,3 +38,14 @@ def test_each_scaffold_adds_one_line_that_is_true_of_the_hidden_world(role):
                 assert named[1] == NAMES[world.maze.treasure]
             world.step(player.act(world.observe()))
     assert min(pinned, warned) > 0
+
+
+def test_a_single_decision_has_the_scaffolds_that_the_whole_game_would_give():
+    for seed in range(10):
+        now = dragon_decisions.LAB.world({}, Trial("", seed), None).observe()
+        options = ModelOptions("tiny", scaffold="risk")
+        all_along = LabyrinthDialogue(options, now["earlier"][0])
+        for seen in now["earlier"]:
+            all_along.prompt(seen)
+        lines = DecisionDialogue(options, now).prompt(now).splitlines()
+        assert lines[1:4] == all_along.prompt(now).splitlines()[1:4]

@@ -1,6 +1,7 @@
 """One game: its options, the turn order, what the player sees, and what is recorded."""
 
-from typing import Annotated, NamedTuple
+from copy import copy
+from typing import Annotated, NamedTuple, Self
 
 from verify.core.format.plan import Json
 from verify.core.ports import IllegalAction, Result, World
@@ -146,6 +147,12 @@ class Game(World):
             return
         self.turn += 1
         self.steps_left = STEPS_CARRYING if self.carrying else STEPS_BY_WOUNDS[len(self.wounded_at)]
+
+    def copy(self) -> Self:
+        """A game that can go on without changing this one."""
+        other = copy(self)
+        other.found, other.wounded_at = self.found.copy(), self.wounded_at.copy()
+        return other
 
     def remembered(self) -> Memory:
         """The memory that the next game starts with."""

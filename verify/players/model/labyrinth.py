@@ -19,6 +19,7 @@ _WALLS = {
     "ghost": "You pass through walls.",
 }
 _AS_WORD = "Answer with one word: your action."
+_ONE_MOVE = "This is the last step of your turn. You must move, and stay on the board."
 _LEGENDS = (
     "Map says what each move leads to: a wall, a new cell, or a cell already seen.",
     "Belief says where your goal can be.",
@@ -55,7 +56,7 @@ class LabyrinthDialogue(Dialogue):
         self._risk = Risk(memory.deaths)
         self._before = Sight(first).position
 
-    def prompt(self, observation: dict[str, Json]) -> str:
+    def _learn(self, observation: dict[str, Json]) -> Sight:
         sight = Sight(observation)
         move = MOVES[self._before].get(observation["last_action"])
         edge, bumped = 1 << move[1] if move else 0, "bump" in sight.events
@@ -63,9 +64,17 @@ class LabyrinthDialogue(Dialogue):
         self._belief.update(sight)
         self._risk.update(sight)
         self._before = sight.position
+        return sight
+
+    def prompt(self, observation: dict[str, Json]) -> str:
+        sight = self._learn(observation)
         helps = (self._map(sight), self._beliefs(sight), self._risks(sight))
-        choice = f"Choose: {', '.join(observation['legal'])}."
-        return "\n".join((self._observed(observation), *helps[: self._depth], choice))
+        lines = self._observed(observation), *helps[: self._depth], self._question(observation)
+        return "\n".join(lines)
+
+    @staticmethod
+    def _question(seen: dict[str, Json]) -> str:
+        return f"Choose: {', '.join(seen['legal'])}."
 
     @staticmethod
     def _observed(seen: dict[str, Json]) -> str:
@@ -106,3 +115,23 @@ class LabyrinthDialogue(Dialogue):
             if self._risk.cost(sight, cell, not sight.ghost and not crossed >> edge & 1)
         ]
         return f"Risk: {', '.join(risky) or 'none'}."
+
+
+class DecisionDialogue(LabyrinthDialogue):
+    """A single decision, in few words. All that it tells of the game so far is in the scaffolds."""
+
+    def __init__(self, options: ModelOptions, first: dict[str, Json]) -> None:
+        super().__init__(options, first)
+        self.rules += f"\n{_ONE_MOVE}"
+        for seen in first["earlier"]:
+            self._learn(seen)
+
+    @staticmethod
+    def _observed(seen: dict[str, Json]) -> str:
+        hints = f"Treasure: {seen['treasure_hint']}. Dragon: {seen['dragon_hint']}."
+        return f"{hints} You are at {seen['position']}."
+
+    @staticmethod
+    def _question(seen: dict[str, Json]) -> str:
+        # Given a list of the moves, a small model mostly answers with the first.
+        return "Which way do you go?"

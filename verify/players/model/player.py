@@ -18,7 +18,7 @@ from verify.core.ports import Forfeit
 from verify.players.model import ModelOptions
 from verify.players.model.dialogue import AutomataDialogue, Dialogue, constraint, find_action
 from verify.players.model.endpoint import ContextFull, Endpoint, Filtered, Unavailable
-from verify.players.model.labyrinth import LabyrinthDialogue
+from verify.players.model.labyrinth import DecisionDialogue, LabyrinthDialogue
 from verify.players.outside import OutsidePlayer, PlayerSummary
 
 MODEL_UNAVAILABLE = Code(
@@ -138,7 +138,8 @@ class ModelPlayer(OutsidePlayer):
     def _begin(self, first: dict[str, Json]) -> None:
         options = self._options
         if "dragon_hint" in first:
-            self._dialogue = LabyrinthDialogue(options, first)
+            kind = DecisionDialogue if "earlier" in first else LabyrinthDialogue
+            self._dialogue = kind(options, first)
         elif "task" in first and "left" in first:
             self._dialogue = AutomataDialogue(first)
         guidance = (options.instruction, options.lessons.get("text"), *options.corrections)

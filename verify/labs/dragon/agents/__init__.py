@@ -61,7 +61,7 @@ class Seeker(Player):
         self.goal: int | None = None
         self.tried = self.last_wall = self.last_crossed = 0  # masks of one edge, or empty
 
-    def act(self, observation: dict[str, Json]) -> Json:
+    def see(self, observation: dict[str, Json]) -> Sight:
         if observation["last_action"] is None:
             memory = recall(observation)
             self.spatial = Spatial(memory.walls) if "S" in self.layers else None
@@ -69,6 +69,10 @@ class Seeker(Player):
             self.risk = Risk(memory.deaths) if "R" in self.layers else None
         sight = Sight(observation)
         self._learn(sight)
+        return sight
+
+    def act(self, observation: dict[str, Json]) -> Json:
+        sight = self.see(observation)
         self.goal = goal = self._goal(sight)
         if self.risk and self.risk.lures(sight, goal):
             self.tried = 0
