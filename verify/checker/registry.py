@@ -16,12 +16,15 @@ A = TypeVar("A", bound=Adapter)
 
 LABS, AGENTS, SOURCES = "verify.labs", "verify.agents", "verify.sources"
 _EVERY_LAB = "any"
+# A lab that only adds to an earlier one is played by that one's agents too, plug-ins' included.
+_EXTENDS = {"automata.v2": ("automata.v1",)}
 
 # In the form of a plug-in's entry points. Agents are named after the lab that they play, with any
 # suffix that keeps the names apart.
 BUILT_IN = {
     LABS: {
         "automata.v1": "verify.labs.automata:LAB",
+        "automata.v2": "verify.labs.automata.second:LAB",
         "dragon.v1": "verify.labs.dragon:LAB",
         "dragon-decisions.v1": "verify.labs.dragon_decisions:LAB",
         "elementary.v1": "verify.labs.elementary:LAB",
@@ -106,7 +109,7 @@ def _agents(lab: str) -> Iterator[Agent]:
     """The lab's own agents, then those that play any lab."""
     entries = (
         (name, target)
-        for owner in (lab, _EVERY_LAB)
+        for owner in (lab, *_EXTENDS.get(lab, ()), _EVERY_LAB)
         for name, target in _entries(AGENTS)
         if f"{name}.".startswith(f"{owner}.")
     )

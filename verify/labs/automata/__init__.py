@@ -13,7 +13,7 @@ from verify.core.ports import Lab, Trial, World
 from verify.labs.automata import calls, lessons
 from verify.labs.automata.options import OWN, AutomataOptions, own_world, suite_defaults
 from verify.labs.automata.session import EARNED, Session
-from verify.labs.automata.suites import HALF, HiddenWorld, generate
+from verify.labs.automata.suites import HALF, SUITES, HiddenWorld, generate
 
 ANSWERS_SHOWN = Code(
     "answers-shown", Verdict.REFUTED, "An arm other than the oracle was shown the hidden answers."
@@ -31,7 +31,7 @@ _SUMS = (
 )
 
 
-def _worlds(options: AutomataOptions, trial: Trial) -> Sequence[HiddenWorld]:
+def worlds_of(options: AutomataOptions, trial: Trial) -> Sequence[HiddenWorld]:
     if options.suite == OWN:
         return [own_world(world) for world in options.worlds]
     worlds, half = generate(options.suite, trial.seed), options.half
@@ -44,20 +44,22 @@ class Automata(Lab):
     id = "automata.v1"
     reserved = frozenset({ORACLE, *(f"{name}.v1" for name in _SCIENTISTS)})
     proved = EARNED
+    options = AutomataOptions
+    suites: Sequence[str] = SUITES
 
     def settle(self, options: Options) -> Options:
-        return AutomataOptions.settle(self.id, suite_defaults(options) | options)
+        return self.options.settle(self.id, suite_defaults(options, self.suites) | options)
 
     def world(self, options: Options, trial: Trial, previous: World | None) -> Session:
         notebook = previous.discoveries if isinstance(previous, Session) else []
-        chosen = AutomataOptions.of(options)
-        return Session(chosen, _worlds(chosen, trial), notebook)
+        chosen = self.options.of(options)
+        return Session(chosen, worlds_of(chosen, trial), notebook)
 
     def pack(self, actions: list[Json]) -> Json:
         return [calls.stored(action) for action in actions]
 
     def experiment(self, options: Options) -> str:
-        chosen = AutomataOptions.of(options)
+        chosen = self.options.of(options)
         worlds = f"suite {chosen.suite}"
         if chosen.suite == OWN:
             worlds = f"own worlds {sha256(canonical(chosen.worlds)).hexdigest()[:12]}"
@@ -67,12 +69,12 @@ class Automata(Lab):
         return f"{worlds}, rules {chosen.rules}{ceiling}"
 
     def budget(self, options: Options) -> str:
-        chosen = AutomataOptions.of(options)
+        chosen = self.options.of(options)
         return f"{chosen.proposals} proposals, {chosen.cell_updates} cell updates"
 
     def review(self, study: LabStudy) -> Iterator[Finding]:
         for arm in study.arms:
-            options = AutomataOptions.of(study.world_options(arm))
+            options = self.options.of(study.world_options(arm))
             if options.answers == "shown" and arm.agent != ORACLE:
                 yield ANSWERS_SHOWN.at(
                     "",
@@ -87,7 +89,7 @@ class Automata(Lab):
             if study.games != (2 if options.half == "in-turn" else 1):
                 message = "Give `games: 2` with `half: in-turn`, and `games: 1` otherwise."
                 yield codes.INVALID_PLAN.at("", message)
-            yield from lessons.leaks(study, arm, options.suite)
+            yield from lessons.leaks(study, arm, options.suite, self.suites)
 
     def claims(self, study: LabStudy) -> Sequence[Claim]:
         studies, by = (study.name,), ("arm", "game") if study.games > 1 else ("arm",)

@@ -1,11 +1,10 @@
 """An arm's `lessons`: the seeds that it was trained on, which it must not be tested on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from verify.core.findings import Code, Finding, Verdict
 from verify.core.format.plan import Arm, Json, LabStudy
 from verify.labs.automata.options import OWN, integer
-from verify.labs.automata.suites import SUITES
 from verify.system.options import bad_option
 
 LESSONS_LEAK = Code(
@@ -30,13 +29,13 @@ def training_seeds(lessons: Json) -> list[range]:
     return spans
 
 
-def leaks(study: LabStudy, arm: Arm, suite: str) -> Iterator[Finding]:
+def leaks(study: LabStudy, arm: Arm, suite: str, built_in: Sequence[str]) -> Iterator[Finding]:
     """Finds a training seed that is also evaluated. The list of seeds is taken on trust."""
     if not (lessons := arm.options.get("lessons")):
         return
     trained = sorted(training_seeds(lessons), key=lambda span: span.start)
     if suite == OWN:
-        if lessons.get("suite") not in SUITES:
+        if lessons.get("suite") not in built_in:
             yield LESSONS_LEAK.at(
                 "",
                 f"The arm {arm.name} has lessons, and your own worlds are the same on every seed. "

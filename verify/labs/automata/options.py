@@ -1,5 +1,6 @@
 """The options of automata.v1, and the user's own worlds among them."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
@@ -21,9 +22,8 @@ MAX_TABLE = 1024
 
 integer = partial(whole, spelling=r"[0-9]{1,20}(\.0)?")
 
-_USUAL_UPDATES = {"compressible": 4000, "novel": 4000, "frontier": 3000}
+_USUAL_UPDATES = {"compressible": 4000, "novel": 4000, "frontier": 3000, "open": 4000}
 _HALVES = ("held-out", "seen", "both", "in-turn")
-_SUITE = one_of(*SUITES, OWN)
 _WORLDS = (
     f"a list of 1 to {MAX_WORLDS} worlds, each with k, s and table. A plan holds no path: give a "
     'file as --lab-option "worlds=$(cat FILE.json)"'
@@ -73,7 +73,7 @@ def _settled_world(name: str, world: Json) -> Options:
 
 
 class AutomataOptions(OptionSet, frozen=True, kw_only=True):
-    suite: Annotated[str, _SUITE]
+    suite: Annotated[str, one_of(*SUITES, OWN)]
     half: Annotated[str, one_of(*_HALVES)]
     rules: Annotated[str, one_of("hidden", "given")] = "hidden"
     answers: Annotated[str, one_of("hidden", "shown")] = "hidden"
@@ -82,10 +82,11 @@ class AutomataOptions(OptionSet, frozen=True, kw_only=True):
     worlds: Annotated[list[Options], Parser(_WORLDS, _settled_worlds)] = []
 
 
-def suite_defaults(given: Options) -> Options:
+def suite_defaults(given: Options, suites: Sequence[str]) -> Options:
     """The defaults that depend on the suite. Refuses options that do not go with it."""
     own = given.get("worlds", []) != []
-    suite = _SUITE.read("The option suite", given.get("suite", OWN if own else SUITES[0]))
+    named = given.get("suite", OWN if own else suites[0])
+    suite = one_of(*suites, OWN).read("The option suite", named)
     if own != (suite == OWN):
         raise bad_option(f"The option worlds goes with the suite {OWN}, and no other. Give both.")
     halves = _HALVES if suite == "hidden" else ("both",)

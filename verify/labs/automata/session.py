@@ -11,18 +11,18 @@ from msgspec.structs import asdict
 from verify.core.findings import brief
 from verify.core.format.plan import Json
 from verify.core.ports import Obligation, Result, World
-from verify.labs.automata import calls, lawful
+from verify.labs.automata import calls
 from verify.labs.automata.calls import Refused
 from verify.labs.automata.judge import Judge, Reply
 from verify.labs.automata.options import AutomataOptions
-from verify.labs.automata.suites import HiddenWorld
+from verify.labs.automata.suites import LAWFUL, HiddenWorld
 from verify.labs.automata.task import MAX_CALLS, describe
 from verify.labs.cellular.stepping import digits
 
 _V1 = ("conservation_found", "structures_found", "mechanisms_found")
 _BOUNDED = (*_V1, "laws_found")
 _V2 = (*_BOUNDED, "structures_beyond_bounds", "laws_beyond_bounds")
-_BY_FAMILY = {f.__name__: f"laws_{f.__name__}" for suite in lawful.SUITES.values() for f in suite}
+_BY_FAMILY = {family: f"laws_{family}" for family in LAWFUL}
 EARNED = frozenset({*_V2, *_BY_FAMILY.values(), "score_v1", "score_v2", "bounded_found"})
 
 

@@ -1,16 +1,20 @@
 """The worlds of a seed. No two are one rule, even with states renamed or in a mirror."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from verify.labs.automata import lawful, particles
+from verify.labs.automata import grammar, lawful, particles
 from verify.labs.cellular.certificates import Expression, Rule
 from verify.labs.cellular.expressions import parse, tabulate
 from verify.labs.cellular.symmetry import canonical_form, cells_read, transformed
 from verify.stats.generator import Generator, derive
 
 SUITES = ("hidden", *lawful.SUITES)
+SUITES_V2 = (*SUITES, "open")
+# The families, and the bands of size, whose laws an outcome counts apart.
+LAWFUL = (*(f.__name__ for suite in lawful.SUITES.values() for f in suite), *grammar.SIZES)
 HALF = 16  # worlds in each half of `hidden`
 
 _STREAM = 2  # stream 1 of a seed is the scripted players'
@@ -43,6 +47,19 @@ def _lawful(family: lawful.Family, draws: Generator) -> HiddenWorld | None:
     return HiddenWorld(family.__name__, rule, law) if len(cells_read(rule)) > 1 else None
 
 
+def _rich(family: str, law: Expression | None) -> HiddenWorld | None:
+    """Its world, unless that reads fewer than four cells or is one state nearly everywhere."""
+    if law is None:
+        return None
+    rule = Rule(lawful.K, lawful.S, tabulate(law, lawful.K, lawful.S))
+    is_varied = 4 * max(Counter(rule.table).values()) <= 3 * len(rule.table)
+    return HiddenWorld(family, rule, law) if is_varied and len(cells_read(rule)) >= 4 else None
+
+
+def _open(band: str, draws: Generator) -> HiddenWorld | None:
+    return _rich(band, grammar.draw_law(draws, grammar.SIZES[band]))
+
+
 Recipe = Callable[[Generator], HiddenWorld | None]  # None for a draw that is too plain
 
 
@@ -54,6 +71,8 @@ def _groups(suite: str) -> list[list[Recipe]]:
             *(partial(_random, k, 2) for k in (3, 3, 4, 4)),
         ]
         return [half, half]
+    if suite == "open":
+        return [[partial(_open, band) for band in grammar.SIZES] * 5]
     copies = 5 if suite == "frontier" else 3
     planted = [partial(_lawful, family) for family in lawful.SUITES[suite]]
     return [[*planted * copies, *[partial(_random, lawful.K, lawful.S)] * 4]]
@@ -62,7 +81,7 @@ def _groups(suite: str) -> list[list[Recipe]]:
 @lru_cache(maxsize=64)
 def generate(suite: str, seed: int) -> tuple[HiddenWorld, ...]:
     """For `hidden`, the seen half and then the held-out half."""
-    draws = Generator(derive(seed, _STREAM, SUITES.index(suite)))
+    draws = Generator(derive(seed, _STREAM, SUITES_V2.index(suite)))
     forms: set[object] = set()
 
     def fresh(recipe: Recipe) -> HiddenWorld:

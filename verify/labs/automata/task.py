@@ -3,6 +3,7 @@
 from verify.core.format.plan import Options
 from verify.labs.automata import calls
 from verify.labs.automata.calls import MAX_BLOCK, MAX_RING, MAX_STEPS, MAX_WEIGHT, example
+from verify.labs.automata.sight import obscuring
 from verify.labs.cellular.certificates import MAX_VALUE
 
 MAX_CALLS = 10_000
@@ -10,6 +11,11 @@ MAX_CALLS = 10_000
 _RULES = {
     "hidden": "The tables are hidden: you learn about them by experiment.",
     "given": "The tables are given with the list of worlds, so a mechanism earns nothing.",
+}
+_SIGHT = {
+    "noise": "With probability {noise}, a cell is read as another state, any one as likely.",
+    "blank_cells": "With probability {blank_cells}, a cell is not seen, and shows as `.`.",
+    "masked_states": "The {masked_states} highest states all show as `?`.",
 }
 
 
@@ -64,4 +70,18 @@ Its velocity is s/2 - d/t.
   brackets, and lookups `[entries][index]`, counted from 0. Its size is at most a quarter of the
   table's: each cell, constant, operator (`% m` is one), lookup and lookup entry counts 1. No value
   on the way may pass {MAX_VALUE} in magnitude. Not every world has one.
+{_obscured(options)}"""
+
+
+def _obscured(options: Options) -> str:
+    if not (limits := [f"- {_SIGHT[name]}\n" for name in obscuring(options)]):
+        return ""
+    return f"""
+## Readings
+
+The automata themselves are exact, and so are the cells that you give. What you read is not:
+
+{"".join(limits).format_map(options)}
+Each reading is drawn anew and paid for. There is no `check`, and a proposal's reply is only its
+status, with no counterexample. Proposals are judged against the true rule.
 """

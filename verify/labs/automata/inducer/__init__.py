@@ -105,11 +105,10 @@ class _Case:
             reply = {"status": "trivial"}
         else:  # too long for a law, but it may still be the table
             reply = yield from self._lab.propose(self._world, "mechanism", table=digits(table))
-        if reply["status"] == "refuted":
-            shown = reply["counterexample"]
+        if shown := reply.get("counterexample"):  # a noisy lab gives none
             self._note(int(shown["neighbourhood"], k), shown["actual"])
             self._refutations += 1
-        self.closed = reply["status"] != "refuted" or self._refutations == PATIENCE
+        self.closed = not shown or self._refutations == PATIENCE
         if not self.closed and self._refutations > 1:
             # Counterexamples all come from the start of the table, and can keep a bad lead alive.
             yield from self._survey(LONGEST_RING)
