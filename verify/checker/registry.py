@@ -34,6 +34,7 @@ BUILT_IN = {
         "automata.v1": "verify.labs.automata.agents:AGENTS",
         "automata.v1.inducer": "verify.labs.automata.inducer:AGENTS",
         "automata.v1.command": "verify.players.workbench:AGENTS",
+        "automata.v2": "verify.labs.automata.inducer_v2:AGENTS",
         "dragon.v1": "verify.labs.dragon.agents:AGENTS",
         "dragon.v1.human": "verify.players.terminal:AGENTS",
         "dragon-decisions.v1": "verify.labs.dragon_decisions.agents:AGENTS",

@@ -17,10 +17,11 @@ from verify.core.findings import Refusal
 from verify.core.format import jsonl
 from verify.core.format.plan import Arm, LabStudy, SeedRange
 from verify.core.ports import Trial
+from verify.labs import compiling
 from verify.labs.dragon import LAB, fast
 from verify.labs.dragon.agents import AGENTS
 from verify.labs.dragon.agents.fast import play
-from verify.labs.dragon.fast import batch, compiling
+from verify.labs.dragon.fast import batch
 
 pytestmark = pytest.mark.xdist_group("numba")
 

@@ -47,17 +47,17 @@ def _lawful(family: lawful.Family, draws: Generator) -> HiddenWorld | None:
     return HiddenWorld(family.__name__, rule, law) if len(cells_read(rule)) > 1 else None
 
 
-def _rich(family: str, law: Expression | None) -> HiddenWorld | None:
-    """Its world, unless that reads fewer than four cells or is one state nearly everywhere."""
+def _rich(family: str, law: Expression | None, cells: int) -> HiddenWorld | None:
+    """Its world, unless that reads fewer cells or is one state nearly everywhere."""
     if law is None:
         return None
     rule = Rule(lawful.K, lawful.S, tabulate(law, lawful.K, lawful.S))
     is_varied = 4 * max(Counter(rule.table).values()) <= 3 * len(rule.table)
-    return HiddenWorld(family, rule, law) if is_varied and len(cells_read(rule)) >= 4 else None
+    return HiddenWorld(family, rule, law) if is_varied and len(cells_read(rule)) >= cells else None
 
 
 def _open(band: str, draws: Generator) -> HiddenWorld | None:
-    return _rich(band, grammar.draw_law(draws, grammar.SIZES[band]))
+    return _rich(band, grammar.draw_law(draws, grammar.SIZES[band]), lawful.S + 1)
 
 
 Recipe = Callable[[Generator], HiddenWorld | None]  # None for a draw that is too plain
@@ -72,7 +72,7 @@ def _groups(suite: str) -> list[list[Recipe]]:
         ]
         return [half, half]
     if suite == "open":
-        return [[partial(_open, band) for band in grammar.SIZES] * 5]
+        return [[partial(_open, band) for band in [*grammar.SIZES] * 5]]
     copies = 5 if suite == "frontier" else 3
     planted = [partial(_lawful, family) for family in lawful.SUITES[suite]]
     return [[*planted * copies, *[partial(_random, lawful.K, lawful.S)] * 4]]

@@ -38,13 +38,16 @@ class LabClient(Player):
     def random_cells(self, k: int, length: int) -> Cells:
         return tuple(self.draws.below(k) for _ in range(length))
 
-    def experiment(self, world: Reply, ring: Sequence[int], steps: int = 1) -> Script[list[Cells]]:
-        """The ring after each step, or nothing if that cannot be paid for."""
+    def rows(self, world: Reply, ring: Sequence[int], steps: int) -> Script[list[str]]:
+        """What is read of the ring after each step, or nothing if that cannot be paid for."""
         if not 0 < len(ring) * steps <= self.cell_updates:
             return []
         call = {"do": "experiment", "world": world["world"], "cells": digits(ring), "steps": steps}
-        reply = yield call
-        return [cells_of(row) for row in reply["rows"]]
+        return list((yield call)["rows"])
+
+    def experiment(self, world: Reply, ring: Sequence[int], steps: int = 1) -> Script[list[Cells]]:
+        """The same as states, in a lab where every cell is seen."""
+        return [cells_of(row) for row in (yield from self.rows(world, ring, steps))]
 
     def propose(self, world: Reply, kind: str, **claim: Json) -> Script[Reply]:
         if not self.proposals:

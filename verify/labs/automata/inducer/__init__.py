@@ -28,6 +28,18 @@ def induce(lab: LabClient) -> Script[None]:
                 yield from case.advance(observations)
 
 
+def searches(space: Space) -> list[Search]:
+    """One for each form of law. They need exact readings, and at most `MOST_STATES` states."""
+    orders = space.orders(modular=True)
+    return [
+        keys.Tables(space, keys.sums_and_cells(space)),
+        keys.Tables(space, keys.remainders(space)),
+        Branches(space),
+        *(Polynomials(space, order, degree) for degree in DEGREES for order in orders),
+        Trees(space),
+    ]
+
+
 class _Case:
     """What is known of one world, and the searches for a law that fits it."""
 
@@ -39,14 +51,7 @@ class _Case:
         self._new: list[int] = []  # neighbourhoods seen since the searches last ran
         self._observed = self._refutations = 0
         self.closed = False
-        orders = space.orders(modular=True)
-        self._searches: list[Search] = [
-            keys.Tables(space, keys.sums_and_cells(space)),
-            keys.Tables(space, keys.remainders(space)),
-            Branches(space),
-            *(Polynomials(space, order, degree) for degree in DEGREES for order in orders),
-            Trees(space),
-        ]
+        self._searches = searches(space)
 
     def advance(self, observations: int) -> Script[None]:
         if (missing := observations - self._observed) > 0:

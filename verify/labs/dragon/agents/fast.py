@@ -9,12 +9,12 @@ import numpy as np
 
 from verify.core.format.plan import Options
 from verify.core.ports import Played, Trial
+from verify.labs.compiling import jitable, run
 from verify.labs.dragon.agents import DETOUR_COST
 from verify.labs.dragon.agents.layers import DANGER_COST, DEATH_COST, OSCILLATION_COST
 from verify.labs.dragon.fast import bits
 from verify.labs.dragon.fast.batch import new_games, results
 from verify.labs.dragon.fast.bits import ALL, NONE, Array, Edges, Mask, Record, bit, has, size, word
-from verify.labs.dragon.fast.compiling import jitable, run
 from verify.labs.dragon.fast.engine import BUMP, CONTACT, FLIGHT, SCRATCH, WAKE, done, start, step
 from verify.labs.dragon.maze import WALLS
 from verify.labs.dragon.world import DragonOptions

@@ -6,8 +6,8 @@ import numpy as np
 
 from verify.core.format.plan import Json, Options
 from verify.core.ports import Result, Trial
+from verify.labs.compiling import run
 from verify.labs.dragon.fast.bits import LETTERS, MOVES, REST, Array
-from verify.labs.dragon.fast.compiling import run
 from verify.labs.dragon.fast.engine import GAME, SCRATCH, done, start, step
 from verify.labs.dragon.world import DragonOptions, Memory
 

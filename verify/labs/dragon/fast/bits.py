@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from verify.labs.compiling import jitable
 from verify.labs.dragon import board
-from verify.labs.dragon.fast.compiling import jitable
 from verify.stats.generator import GAMMA
 
 # Numba makes a float of a signed and an unsigned word, so masks meet only masks.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from verify.labs.compiling import jitable
 from verify.labs.dragon import board
 from verify.labs.dragon.fast import bits
 from verify.labs.dragon.fast.bits import Array, Record, bit, edge_set, has, has_edge
-from verify.labs.dragon.fast.compiling import jitable
 from verify.labs.dragon.maze import STREAM, WALLS
 from verify.labs.dragon.world import STEPS_BY_WOUNDS, STEPS_CARRYING
 

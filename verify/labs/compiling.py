@@ -16,9 +16,9 @@ from verify.system.cache import private_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGE = Path(__file__).parents[3]
+_PACKAGE = Path(__file__).parents[1]
 # Numba notices a change in a function's own file only, not in those that it draws on.
-_SOURCES = ("labs/dragon/**/*.py", "stats/generator.py")
+_SOURCES = ("labs/dragon/**/*.py", "labs/automata/inducer_v2/counting.py", "stats/generator.py")
 _COMPILED = "**/*.nb[ic]"
 
 _ready: dict[Callable[..., Any], Any] = {}
@@ -64,6 +64,8 @@ def run(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _compiled(function: Callable[..., Any], signature: Any) -> Any:
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
     if cache := private_folder("numba"):
         with suppress(OSError, RuntimeError):  # a full or failing cache only costs time
             key = f"{_digest(_PACKAGE, *_SOURCES)[:16].hex()}-{numba.__version__}-{np.__version__}"
