@@ -104,6 +104,14 @@ BUILT_IN = {
         "games": 1,
         "takes_any_action": True,
     },
+    "automata.v2": {
+        "agents": ["brute-force.v1"],
+        "earned": ["score_bounded"],
+        "options": {"noise": "0.01"},
+        "seeds": range(1),
+        "games": 1,
+        "takes_any_action": True,
+    },
     "dragon.v1": {
         "agents": ["random.v1", "SBR.v1"],
         "earned": ["won"],
