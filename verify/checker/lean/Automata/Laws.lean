@@ -209,8 +209,6 @@ theorem cellCases_gives {k count : Nat} {c : Line} (hc : ∀ i, c i < k) (f : Na
     · exact .inl ⟨congrArg f e.symm, having_bit hc n bits fun _ => e⟩
     · exact .inr (ih (by omega))
 
-def unary (f : Int → Option Int) (x : Nat) : Nat := code (decode x >>= f)
-
 def binary (f : Int → Int → Int) (x y : Nat) : Nat :=
   code (do ifSmall (f (← decode x) (← decode y)))
 
@@ -239,27 +237,78 @@ theorem quickly_eq {f : Int → Int → Int} {g : Nat → Nat → Nat}
     rw [h, ifSmall, if_pos (by omega)]
     rfl
 
-def entryAt (entries : List Int) : Nat → Option Int :=
-  List.rec (fun _ => none) (fun v _ rest i => Nat.rec (some v) (fun i _ => rest i) i) entries
+/-- A lookup's entries as codes, which are the digits of one number in base `2 ^ 17`. -/
+def packEntries (entries : List Int) : Nat :=
+  List.rec (nat_lit 0)
+    (fun v _ rest => Nat.add (code (ifSmall v)) (Nat.mul (nat_lit 131072) rest)) entries
 
-theorem entryAt_eq (entries : List Int) (i : Nat) : entryAt entries i = entries[i]? := by
+theorem packEntries_digit (entries : List Int) (i : Nat) :
+    packEntries entries / 131072 ^ i % 131072 = code (entries[i]? >>= ifSmall) := by
   induction entries generalizing i with
-  | nil => rfl
-  | cons v entries ih => cases i with
-    | zero => rfl
-    | succ i => exact ih i
+  | nil => show 0 / _ % _ = 0; simp
+  | cons v entries ih =>
+    have small : code (ifSmall v) < 131072 := by
+      unfold ifSmall; split
+      · rcases v with n | n
+        · show 2 * n + 1 < _; simp only [Small, Int.ofNat_eq_natCast] at *; omega
+        · show 2 * n + 2 < _; omega
+      · show 0 < _; omega
+    show (code (ifSmall v) + 131072 * packEntries entries) / _ % _ = _
+    cases i with
+    | zero => show _ = code (ifSmall v); omega
+    | succ i =>
+      rw [Nat.pow_succ', ← Nat.div_div_eq_div_mul, List.getElem?_cons_succ, ← ih]
+      congr 2; omega
+
+/-- Only an odd code is a natural number, and so an index. -/
+def entryOf (packed x : Nat) : Nat :=
+  Nat.mul (Nat.mod x (nat_lit 2)) <|
+    Nat.mod (Nat.div packed (Nat.pow (nat_lit 131072) (Nat.div x (nat_lit 2)))) (nat_lit 131072)
+
+theorem entryOf_code (entries : List Int) (v : Option Int) :
+    entryOf (packEntries entries) (code v) =
+      code (do let i ← v; if i < 0 then none else ifSmall (← entries[i.toNat]?)) := by
+  rcases v with _ | n | n
+  · exact Nat.zero_mul _
+  · show (2 * n + 1) % 2 * (packEntries entries / 131072 ^ ((2 * n + 1) / 2) % 131072) = _
+    rw [show (2 * n + 1) % 2 = 1 by omega, show (2 * n + 1) / 2 = n by omega, Nat.one_mul,
+      packEntries_digit]
+    rfl
+  · show (2 * n + 2) % 2 * (packEntries entries / 131072 ^ ((2 * n + 2) / 2) % 131072) = _
+    rw [show (2 * n + 2) % 2 = 0 by omega, Nat.zero_mul]
+    simp [Int.negSucc_lt_zero]; rfl
+
+def isLiteral (e : Expression) : Bool :=
+  Expression.rec (fun _ => false) (fun _ => true) (fun _ _ _ _ => false) (fun _ _ _ _ => false)
+    (fun _ _ _ _ => false) (fun _ _ _ => false) (fun _ _ _ => false) e
+
+/-- An operand's cases. Merging costs the most, so it is left out where it would seldom join any. -/
+def operand (width depth : Nat) (e : Expression) (l : Cases) : Cases :=
+  Bool.rec (l.merge width depth) l <|
+    Expression.rec (fun _ => true) (fun _ => true) (fun a b _ _ => isLiteral a || isLiteral b)
+      (fun a b _ _ => isLiteral a || isLiteral b) (fun a b _ _ => isLiteral a || isLiteral b)
+      (fun _ _ _ => false) (fun _ _ _ => false) e
+
+theorem operand_gives {width depth : Nat} {e : Expression} (hq : q < width) (g : l.Gives q x) :
+    (operand width depth e l).Gives q x := by
+  have either (b : Bool) : (Bool.rec (l.merge width depth) l b : Cases).Gives q x := by
+    cases b
+    · exact Cases.merge_gives hq g
+    · exact g
+  exact either _
 
 def casesOf (k n bits width depth : Nat) (e : Expression) : Cases :=
+  let joined (f : Nat → Nat → Nat) (x y : Expression) (a b : Cases) :=
+    (operand width depth x a).pairs f (operand width depth y b)
   Expression.rec (motive := fun _ => Cases)
     (fun i => force i fun i => cellCases (fun a => code (ifSmall (Int.ofNat a))) k n bits i k)
     (fun v => force (code (ifSmall v)) fun x => force (having k n 0 n bits) fun s => .cons x s .nil)
-    (fun _ _ a b => (a.pairs (quickly Int.add Nat.add) b).merge width depth)
-    (fun _ _ a b => (a.pairs (binary Int.sub) b).merge width depth)
-    (fun _ _ a b => (a.pairs (quickly Int.mul Nat.mul) b).merge width depth)
+    (joined (quickly Int.add Nat.add))
+    (joined (binary Int.sub))
+    (joined (quickly Int.mul Nat.mul))
     (fun _ m a => force (code (some (Int.ofNat m))) fun m =>
-      (a.map fun x => quickly Int.emod Nat.mod x m).merge width depth)
-    (fun _ entries a => (a.map (unary fun i =>
-      if i < 0 then none else force i.toNat (entryAt entries) >>= ifSmall)).merge width depth) e
+      a.map fun x => quickly Int.emod Nat.mod x m)
+    (fun _ entries a => force (packEntries entries) fun packed => a.map (entryOf packed)) e
 
 theorem casesOf_gives {k n bits width depth : Nat} {c : Line} (hc : ∀ i, c i < k)
     (hq : bits * window k c 0 n < width) (e : Expression) :
@@ -267,33 +316,28 @@ theorem casesOf_gives {k n bits width depth : Nat} {c : Line} (hc : ∀ i, c i <
   have adding := quickly_eq (f := Int.add) (g := Nat.add) fun _ _ => rfl
   have multiplying := quickly_eq (f := Int.mul) (g := Nat.mul) fun _ _ => rfl
   have reducing := quickly_eq (f := Int.emod) (g := Nat.mod) fun _ _ => rfl
+  have joined (f : Nat → Nat → Nat) (a b : Expression) {x y : Nat} {l m : Cases}
+      (ga : l.Gives (bits * window k c 0 n) x) (gb : m.Gives (bits * window k c 0 n) y) :=
+    Cases.pairs_gives f (operand_gives (depth := depth) (e := a) hq ga)
+      (operand_gives (depth := depth) (e := b) hq gb)
   induction e with
   | cell i => exact cellCases_gives hc (fun a => code (ifSmall (Int.ofNat a))) n bits i (hc i)
   | lit v => exact .inl ⟨rfl, having_bit hc n bits fun h => absurd h (Nat.lt_irrefl n)⟩
   | add a b ga gb =>
-    have g := Cases.pairs_gives (quickly Int.add Nat.add) ga gb
-    rw [congrFun (congrFun adding _), binary, decode_code, decode_code] at g
-    exact Cases.merge_gives hq g
+    have g := joined (quickly Int.add Nat.add) a b ga gb
+    rwa [congrFun (congrFun adding _), binary, decode_code, decode_code] at g
   | sub a b ga gb =>
-    have g := Cases.pairs_gives (binary Int.sub) ga gb
-    rw [binary, decode_code, decode_code] at g
-    exact Cases.merge_gives hq g
+    have g := joined (binary Int.sub) a b ga gb
+    rwa [binary, decode_code, decode_code] at g
   | mul a b ga gb =>
-    have g := Cases.pairs_gives (quickly Int.mul Nat.mul) ga gb
-    rw [congrFun (congrFun multiplying _), binary, decode_code, decode_code] at g
-    exact Cases.merge_gives hq g
+    have g := joined (quickly Int.mul Nat.mul) a b ga gb
+    rwa [congrFun (congrFun multiplying _), binary, decode_code, decode_code] at g
   | rem a m ga =>
     have g := Cases.map_gives (fun x => quickly Int.emod Nat.mod x (code (some (.ofNat m)))) ga
-    rw [congrFun (congrFun reducing (code (a.value c))), binary, decode_code, decode_code] at g
-    exact Cases.merge_gives hq g
+    rwa [congrFun (congrFun reducing (code (a.value c))), binary, decode_code, decode_code] at g
   | lookup a entries ga =>
-    have g := Cases.map_gives (unary fun i =>
-      if i < 0 then none else force i.toNat (entryAt entries) >>= ifSmall) ga
-    have same : unary (fun i => if i < 0 then none else
-        force i.toNat (entryAt entries) >>= ifSmall) (code (a.value c)) =
-          code ((lookup a entries).value c) := by
-      simp only [unary, decode_code, force_eq, entryAt_eq]; rfl
-    exact Cases.merge_gives hq (same ▸ g)
+    have g := Cases.map_gives (entryOf (packEntries entries)) ga
+    rwa [entryOf_code] at g
 
 /-- On all of `set`, the table's entry is the value of the code `x`. -/
 def agrees (k bits table x set : Nat) : Bool :=
@@ -322,7 +366,7 @@ theorem agrees_sound {k bits table set p : Nat} (h : agrees k bits table x set =
   r.parts fun k s size bits table => force depth fun depth =>
   force (Nat.succ s) fun n => force (Nat.mul bits size) fun width =>
     both (Nat.ble (4 * e.size) size) <| both e.modest <|
-    (casesOf k n bits width depth e).all (agrees k bits table)
+    ((casesOf k n bits width depth e).merge width depth).all (agrees k bits table)
 
 theorem law_of_check {r : Rule} {e : Expression} {depth : Nat} (h : checkLaw r e depth = true) :
     CompactLaw r e := by
@@ -331,7 +375,7 @@ theorem law_of_check {r : Rule} {e : Expression} {depth : Nat} (h : checkLaw r e
   refine ⟨short, modest, fun c hc => ?_⟩
   have wide : 0 < r.bits := by unfold Rule.bits; split <;> omega
   have hq := Nat.mul_lt_mul_of_pos_left (window_lt hc 0 (r.s + 1)) wide
-  obtain ⟨set, bit, right⟩ := Cases.all_gives all (casesOf_gives hc hq e)
+  obtain ⟨set, bit, right⟩ := Cases.all_gives all (Cases.merge_gives hq (casesOf_gives hc hq e))
   rw [← decode_code (e.value c)]
   exact agrees_sound right bit
 

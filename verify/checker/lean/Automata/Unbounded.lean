@@ -30,6 +30,18 @@ theorem onNaturals_eq {f : Int → Int → Int} {g : Nat → Nat → Nat}
     show _ = code (some (f (x / 2 : Nat) (y / 2 : Nat)))
     rw [h]; rfl
 
+def unary (f : Int → Option Int) (x : Nat) : Nat := code (decode x >>= f)
+
+def entryAt (entries : List Int) : Nat → Option Int :=
+  List.rec (fun _ => none) (fun v _ rest i => Nat.rec (some v) (fun i _ => rest i) i) entries
+
+theorem entryAt_eq (entries : List Int) (i : Nat) : entryAt entries i = entries[i]? := by
+  induction entries generalizing i with
+  | nil => rfl
+  | cons v entries ih => cases i with
+    | zero => rfl
+    | succ i => exact ih i
+
 def entryOrZero (entries : List Int) (i : Int) : Option Int :=
   some ((force i.toNat (entryAt entries)).getD 0)
 
