@@ -3,6 +3,7 @@
 import copy
 from collections import Counter
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from scipy.stats import binomtest, chisquare
@@ -18,6 +19,7 @@ from verify.core.findings import Refusal
 from verify.core.format.plan import Arm, LabStudy, SeedRange
 from verify.core.ports import Trial
 from verify.labs import automata
+from verify.labs.automata import unseen
 from verify.labs.automata.grammar import SIZES
 from verify.labs.automata.second import LAB
 from verify.labs.automata.suites import generate
@@ -39,7 +41,7 @@ def read(lab, steps=1):
 
 @pytest.mark.parametrize(
     ("suite", "each", "cells", "fingerprint"),
-    [("open", 5, 5, "a8d35361547a")],
+    [("unseen", 2, 4, "f23cad37112d"), ("open", 5, 5, "a8d35361547a")],
 )
 def test_a_suites_laws_are_rich_and_distinct_and_never_change(suite, each, cells, fingerprint):
     worlds = generate(suite, 0)
@@ -52,6 +54,16 @@ def test_a_suites_laws_are_rich_and_distinct_and_never_change(suite, each, cells
         assert max(Counter(rule.table).values()) <= 768
     tables = b"".join(bytes(world.rule.table) for world in worlds)
     assert sha256(tables).hexdigest()[:12] == fingerprint
+
+
+def test_the_unseen_families_are_as_they_were_sealed():
+    sealed = sha256(Path(unseen.__file__).read_bytes().replace(b"\r", b"")).hexdigest()
+    assert sealed == "66abf3a8fd7258b5ae382a7300d01a9e6e48b7d07107016a80252b56c2aecd52"
+
+
+def test_a_law_may_stand_for_a_worlds_table():
+    alone = {name: value for name, value in WORLDS[1].items() if name != "table"}
+    assert LAB.settle({"worlds": [alone]}) == LAB.settle({"worlds": WORLDS[1:]})
 
 
 def test_with_the_first_versions_options_it_is_the_first_version():
@@ -130,6 +142,9 @@ def test_rows_that_differ_in_sight_are_different_experiments():
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
+        ({"worlds": [{"k": 4, "s": 4, "law": "c0 - c1"}]}, "gives -3, no state. End it with % 4"),
+        ({"worlds": [{"k": 4, "s": 4, "law": "c0 +"}]}, "World 1: .* at character 5"),
+        ({"worlds": [{"k": 4, "s": 4, "law": ""}]}, "needs k, s and table"),
         ({"noise": "5%"}, "a number from 0 to 0.5"),
         ({"noise": "0.6"}, "a number from 0 to 0.5"),
         ({"blank_cells": "1"}, "a number from 0 to 0.9"),

@@ -22,7 +22,13 @@ MAX_TABLE = 1024
 
 integer = partial(whole, spelling=r"[0-9]{1,20}(\.0)?")
 
-_USUAL_UPDATES = {"compressible": 4000, "novel": 4000, "frontier": 3000, "open": 4000}
+_USUAL_UPDATES = {
+    "compressible": 4000,
+    "novel": 4000,
+    "frontier": 3000,
+    "open": 4000,
+    "unseen": 1500,
+}
 _HALVES = ("held-out", "seen", "both", "in-turn")
 _WORLDS = (
     f"a list of 1 to {MAX_WORLDS} worlds, each with k, s and table. A plan holds no path: give a "
@@ -48,16 +54,23 @@ def _settled_worlds(given: Json) -> list[Options] | None:
     return worlds
 
 
+def _is_complete(world: Options) -> bool:
+    return {"k", "s"} <= world.keys() and ("table" in world or bool(world.get("law")))
+
+
 def _settled_world(name: str, world: Json) -> Options:
-    if not isinstance(world, dict) or not {"k", "s", "table"} <= world.keys():
-        raise bad_option(f"{name} needs k, s and table, such as k: 2, s: 2, table: '00011101'.")
+    if not isinstance(world, dict) or not _is_complete(world):
+        raise bad_option(
+            f"{name} needs k, s and table, such as k: 2, s: 2, table: '00011101'. "
+            "A law may stand for the table."
+        )
     # Slean's lists name their worlds. A player must not see those names, so they are dropped.
     require_known(name, world, ("k", "s", "table", "law", "alias", "source"))
     k = integer(2, 6).read(f"{name}'s k", world["k"])
     s = integer(1, 4).read(f"{name}'s s", world["s"])
     if (size := k ** (s + 1)) > MAX_TABLE:
         raise bad_option(f"{name} has {size} neighbourhoods; at most {MAX_TABLE}. Lower k or s.")
-    table, law = world["table"], world.get("law", "")
+    table, law = world.get("table", "0" * size), world.get("law", "")
     if isinstance(table, list):
         subject = f"An entry of {name.lower()}'s table"
         table = tuple(integer(0, k - 1).read(subject, entry) for entry in table)
@@ -65,7 +78,11 @@ def _settled_world(name: str, world: Json) -> Options:
         raise bad_option(f"{name}'s table is a string of digits or a list, and its law is text.")
     try:
         rule = Rule(k, s, calls.states("table", table, k, size, size))
-        if law and calls.compact(law, rule)[1] != rule.table:
+        if "table" not in world:
+            rule = Rule(k, s, calls.compact(law, rule)[1])
+            if strays := set(rule.table).difference(range(k)):
+                raise calls.Refused(f"Its law gives {min(strays)}, no state. End it with % {k}.")
+        elif law and calls.compact(law, rule)[1] != rule.table:
             raise calls.Refused("Its law does not give its table. Correct one of them.")
     except calls.Refused as refused:
         raise bad_option(f"{name}: {refused}") from None

@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import chain
 from typing import NamedTuple
 
-from verify.labs.automata import grammar, lawful, particles
+from verify.labs.automata import grammar, lawful, particles, unseen
 from verify.labs.cellular.certificates import Expression, Rule
 from verify.labs.cellular.expressions import parse, tabulate
 from verify.labs.cellular.symmetry import canonical_form, cells_read, transformed
 from verify.stats.generator import Generator, derive
 
 SUITES = ("hidden", *lawful.SUITES)
-SUITES_V2 = (*SUITES, "open")
+SUITES_V2 = (*SUITES, "open", "unseen")
 # The families, and the bands of size, whose laws an outcome counts apart.
-LAWFUL = (*(f.__name__ for suite in lawful.SUITES.values() for f in suite), *grammar.SIZES)
+_FAMILIES = chain(*lawful.SUITES.values(), unseen.FAMILIES)
+LAWFUL = (*(family.__name__ for family in _FAMILIES), *grammar.SIZES)
 HALF = 16  # worlds in each half of `hidden`
 
 _STREAM = 2  # stream 1 of a seed is the scripted players'
@@ -60,6 +62,10 @@ def _open(band: str, draws: Generator) -> HiddenWorld | None:
     return _rich(band, grammar.draw_law(draws, grammar.SIZES[band]), lawful.S + 1)
 
 
+def _unseen(family: lawful.Family, draws: Generator) -> HiddenWorld | None:
+    return _rich(family.__name__, parse(family(draws)), lawful.S)
+
+
 Recipe = Callable[[Generator], HiddenWorld | None]  # None for a draw that is too plain
 
 
@@ -73,6 +79,8 @@ def _groups(suite: str) -> list[list[Recipe]]:
         return [half, half]
     if suite == "open":
         return [[partial(_open, band) for band in [*grammar.SIZES] * 5]]
+    if suite == "unseen":
+        return [[partial(_unseen, family) for family in unseen.FAMILIES * 2]]
     copies = 5 if suite == "frontier" else 3
     planted = [partial(_lawful, family) for family in lawful.SUITES[suite]]
     return [[*planted * copies, *[partial(_random, lawful.K, lawful.S)] * 4]]
