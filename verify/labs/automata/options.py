@@ -1,4 +1,4 @@
-"""The options of automata.v1, and the user's own worlds among them."""
+"""The options of the lab, and the user's own worlds among them."""
 
 from collections.abc import Sequence
 from functools import partial
