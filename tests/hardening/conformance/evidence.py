@@ -156,6 +156,17 @@ def _certificates():
         edit("0/outcome/conservation_found", 2, SHARD),
     )
     case("experiments-unpaid", "Costs are replayed.", edit("0/outcome/cell_updates", 0, SHARD))
+    case = family("refuted", "replay-mismatch", "automata-noisy")
+    case(
+        "noisy-reading-forged",
+        "A reading is not the one that the seed gives.",
+        edit("0/outcome/log/1/reply", "0123456789abcdef", SHARD),
+    )
+    case(
+        "noise-overstated",
+        "The plan claims more noise than the readings had.",
+        edit("plan/studies/0/options/noise", "0.5"),
+    )
     case = family("refuted", "certificate-rejected", "slean")
     case(
         "false-structure",

@@ -356,6 +356,18 @@ def _labs():
             needs=["lean"],
             numbers=levels("proved", laws="1") | levels(level, "spent"),
         )
+    noisy = (
+        "plan: {lab: automata.v2, arms: {guest: inducer.v2}, seeds: [1], options: {noise: 0.2,"
+        " blank_cells: 0.1, worlds: [{k: 3, s: 2, law: (c0 + c2) % 3}]}}\n"
+        "claims: {tables: {sum: mechanisms_found}, spent: {sum: cell_updates}}"
+    )
+    add(
+        "automata-noisy",
+        "Noise is drawn again from the seed, and the discovery is proved of the true rule.",
+        lambda: by_a_stranger(ran(noisy)),
+        needs=["lean"],
+        numbers=levels("proved", tables="1") | levels("replayed", "spent"),
+    )
     add(
         "gymnasium",
         "A recorded Gymnasium loop.",
