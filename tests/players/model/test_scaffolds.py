@@ -9,6 +9,7 @@ from verify.labs.dragon.agents import Seeker
 from verify.labs.dragon.board import MOVES, NAMES
 from verify.players.model import SCAFFOLDS, ModelOptions
 from verify.players.model.labyrinth import DecisionDialogue, LabyrinthDialogue
+from verify.players.model.player import ModelPlayer
 
 
 def narrator(scaffold, world):
@@ -49,3 +50,16 @@ def test_a_single_decision_has_the_scaffolds_that_the_whole_game_would_give():
             all_along.prompt(seen)
         lines = DecisionDialogue(options, now).prompt(now).splitlines()
         assert lines[1:4] == all_along.prompt(now).splitlines()[1:4]
+
+
+def test_a_model_is_asked_a_single_decision_in_few_words(server):
+    server.otherwise = "east"
+    player = ModelPlayer(ModelOptions("tiny", scaffold="map", constraint="grammar"))
+    assert player.act(dragon_decisions.LAB.world({}, Trial("", 0), None).observe()) == "east"
+    (asked,) = server.asked
+    assert asked["grammar"] == 'root ::= "east" | "south" | "west"'
+    assert asked["messages"][1]["content"].splitlines() == [
+        "Treasure: cold. Dragon: adjacent. You are at b1.",
+        "Map: east seen, south new, west seen.",
+        "Which way do you go?",
+    ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from verify.core.format.plan import Json
 from verify.labs.dragon.agents import Seeker
-from verify.labs.dragon.board import MOVES, Search
+from verify.labs.dragon.board import MOVES, WITHIN_2, Search
 from verify.labs.dragon.maze import generate
 from verify.labs.dragon.world import Game
 from verify.stats.generator import derive
@@ -38,6 +38,8 @@ def grade(game: Game, action: str) -> Grade:
 def _dilemma(game: Game) -> dict[str, Grade] | None:
     """Each move's grade, if this is a turn's last step, with two bad moves and a good one."""
     if game.steps_left > 1 or not game.awake:
+        return None
+    if not WITHIN_2[game.position] >> game.dragon & 1:  # too far for any move to be wounded
         return None
     grades = {move: grade(game, move) for move in MOVES[game.position]}
     moves = grades.values()
