@@ -81,6 +81,26 @@ claims:
   decisions: {count: rows, study: main, arm: *models}
   forfeits: {sum: "status != 'ok'", study: main, arm: *models}
 
+  # Added after the run: the sizes of the gaps, and the conditions that the pages' words rest on.
+  gap.map: &gap {sign_flip: points, study: main, arms: [map, observation], range: [0, 2], alternative: two-sided}
+  gap.beliefs: {<<: *gap, arms: [beliefs, map]}
+  gap.risk: {<<: *gap, arms: [risk, beliefs]}
+  gap.over_observation: {<<: *gap, arms: [beliefs, observation]}
+  gap.over_random: {<<: *gap, arms: [beliefs, random]}
+  only_beliefs_beat_observation:
+    holds: >-
+      scaffolds.beliefs.rank_high == 3 and scaffolds.observation.rank_low == 2
+      and min(scaffolds.map.rank_high, scaffolds.risk.rank_high) == 4
+      and max(scaffolds.map.rank_low, scaffolds.risk.rank_low) == 1
+  layers_are_in_order:
+    holds: "scripts.SBR.rank_high == 1 and scripts.SB.rank_high == 2 and scripts.S.rank_high == 3"
+  best_scaffold_is_near_chance: {holds: "gap.over_random.low < 0 and points.beliefs.mean < points.S.mean"}
+  beliefs_lead_in_each_batch:
+    holds: >-
+      batches.beliefs.1.mean > batches.observation.1.mean and batches.beliefs.2.mean > batches.observation.2.mean
+      and batches.beliefs.3.mean > batches.observation.3.mean and batches.beliefs.4.mean > batches.observation.4.mean
+      and batches.beliefs.5.mean > batches.observation.5.mean
+
 protocol:
   question:
     en: Do single decisions rank a small model's four scaffolds, as they rank the scripted layers?
