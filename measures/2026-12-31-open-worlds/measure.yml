@@ -1,4 +1,4 @@
-# Both inducers were frozen first, and tuned on seeds below 1000. No other run uses these seeds.
+# Both inducers were frozen first, and tuned on seeds below 1000. These seeds are new to this lab.
 studies:
   open_1000: &open
     lab: automata.v2

@@ -82,3 +82,11 @@ def test_an_edited_board_is_refuted(site, tmp_path, pattern, replacement, reason
 def test_a_leader_needs_one_ranking(tmp_path):
     with pytest.raises(Refusal, match=re.escape("subjects is not one ranking")):
         make_board(tmp_path, "{{ leader(subjects) }}")
+
+
+def test_a_labs_scores_are_not_said_to_be_taken_as_given(tmp_path):
+    measure = "plan: {lab: dragon.v1, arms: [S, SBR], seeds: [1, 2]}\nclaims: {board: {rank: won}}"
+    write_measure(tmp_path, "board", measure, {}, "{{ table(board) }}")
+    html = (api.build(tmp_path).folder / "en" / BOARD / "index.html").read_text("utf-8")
+    assert "derived again from the play" in html
+    assert "as given" not in html

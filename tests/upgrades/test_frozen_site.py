@@ -8,6 +8,7 @@ from verify.publish.i18n.templating import shipped
 
 RELEASED_MARKUP = {
     "1": "17aa2ecfd719cc6e24d66f848d0ccbae191220e189f4de1e5adb904fbe86edc1",
+    "2": "1f2b98f3723869b2cc7ce93ca0b800822ffea9995949ac41f1e5c4d954a67876",
     "3": "20a436b0bd4bc6c12227bed43b89419035f88419028e052344b668ce6020ee76",
 }
 

@@ -303,6 +303,15 @@ def _labs():
         numbers=levels("rerun", "played.BR"),
     )
     add(
+        "dragon-decisions",
+        "The positions that seeds give, and how the baselines' moves there are graded.",
+        lambda: ran(
+            "plan: {lab: dragon-decisions.v1, arms: [random, SBR], seeds: {from: 1, count: 3}}\n"
+            "claims: {points: {sum: points, by: arm}}"
+        ),
+        numbers=levels("rerun", "points.SBR"),
+    )
+    add(
         "dragon-memory",
         "Repetitions, sequences with a memory, several shards, and a seed over 2^53.",
         lambda: ran(

@@ -45,7 +45,11 @@ def established(results: Sequence[ClaimResult]) -> Established:
         for block, _ in result.rows.parts
         for column in column_names(result.claim.of)
     }
-    kinds = [{c.kind for c in a.caveats if c.kind in GRADINGS} or {"as_given"} for a in assurances]
+    kinds = [
+        {c.kind for c in a.caveats if c.kind in GRADINGS}
+        or {"as_given" if a.level in (Level.RECOMPUTED, Level.QUOTED) else "played"}
+        for a in assurances
+    ]
     return Established(
         max((a.level for a in assurances or [results[0].assurance]), key=list(Level).index),
         sorted(set[str]().union(*kinds)),

@@ -105,6 +105,7 @@ entries:
   unsigned: nobody
   no_rows: none
   as_given: as given, with no rule to grade them again
+  played: derived again from the play
   regraded: graded again
   model_graded: a model's judgement
   custom_graded: from code that was not run again

@@ -105,6 +105,7 @@ entries:
   unsigned: personne
   no_rows: aucune
   as_given: reprises telles quelles, faute de règle pour les retrouver
+  played: retrouvées à partir du jeu
   regraded: retrouvées à partir des réponses
   model_graded: jugement d’un modèle
   custom_graded: issues d’un code non réexécuté

@@ -1,4 +1,4 @@
-"""The first inducer of docs/inducers.md: it samples each world and tests any lead (a likely law)."""
+"""The first inducer of docs/inducers.md: it samples each world, and tests any likely law."""
 
 import numpy as np
 
