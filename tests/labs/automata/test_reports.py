@@ -96,7 +96,7 @@ def test_an_experiment_answered_beyond_the_budget_is_refuted(honest):
 
 def test_an_experiment_other_than_the_one_answered_is_refuted(honest):
     checked = forged(honest, lambda episode: episode["actions"][0].update(cells="00001"))
-    assert_finding(checked, "refuted", "replay-mismatch", reason="For 'log'")
+    assert_finding(checked, "refuted", "replay-mismatch", reason="For entry 1 of 'log'")
 
 
 def test_a_table_passed_off_as_a_law_is_refuted(honest):

@@ -130,6 +130,8 @@ def test_the_player_is_told_what_is_obscured():
     assert "With probability 0.05, a cell is read as another" in task
     assert "The 2 highest states all show as `?`" in task
     assert "is not seen" not in task
+    assert '"check"' not in task
+    assert "with a\ncounterexample" not in task
     listed = {"world": "w1", "k": 2, "s": 2, "noise": "0.05", "masked_states": 2}
     assert ask(lab, "worlds")["worlds"][0] == listed
 
@@ -148,6 +150,7 @@ def test_rows_that_differ_in_sight_are_different_experiments():
         ({"noise": "5%"}, "a number from 0 to 0.5"),
         ({"noise": "0.6"}, "a number from 0 to 0.5"),
         ({"blank_cells": "1"}, "a number from 0 to 0.9"),
+        ({"masked_states": "4"}, "masks all 4 states"),
         ({"masked_states": "1"}, "known by its mask"),
         ({"noise": "0.1", "rules": "given"}, "nothing to read. Remove noise"),
     ],
@@ -199,4 +202,4 @@ def test_a_forged_noisy_reading_is_refuted():
     checked = forged.edit_episode(
         lambda episode: episode["outcome"]["log"][0].update(clean)
     ).check()
-    assert_finding(checked, "refuted", "replay-mismatch", "0000.jsonl:1", "For 'log'")
+    assert_finding(checked, "refuted", "replay-mismatch", "0000.jsonl:1", "For entry 1 of 'log'")

@@ -167,19 +167,27 @@ def _unless_excused(
 
 
 def _differences(recorded: dict[str, Json], replayed: dict[str, Json]) -> str:
-    def shown(outcome: dict[str, Json], key: str) -> str:
-        return brief(outcome[key]) if key in outcome else "nothing"
+    def difference(key: str) -> str:
+        subject, sides = brief(key), [outcome.get(key) for outcome in (recorded, replayed)]
+        shown = [brief(o[key]) if key in o else "nothing" for o in (recorded, replayed)]
+        if isinstance(sides[0], list) and isinstance(sides[1], list):
+            at, shown = _first_difference(sides[0], sides[1])
+            subject = f"entry {at + 1} of {subject}"
+        return f"For {subject} the episode records {shown[0]}; its replay gives {shown[1]}."
 
     keys = [
         key
         for key in sorted(recorded.keys() | replayed.keys())
         if key not in recorded or key not in replayed or not same(recorded[key], replayed[key])
     ]
-    return " ".join(
-        f"For {brief(key)} the episode records {shown(recorded, key)}; "
-        f"its replay gives {shown(replayed, key)}."
-        for key in keys[:3]
-    )
+    return " ".join(map(difference, keys[:3]))
+
+
+def _first_difference(one: Sequence[Json], other: Sequence[Json]) -> tuple[int, list[str]]:
+    """Its place, and what each has there."""
+    shared = min(len(one), len(other))
+    at = next((i for i in range(shared) if not same(one[i], other[i])), shared)
+    return at, [brief(each[at], 100) if at < len(each) else "nothing" for each in (one, other)]
 
 
 def _diverged(agent: Agent, episode: Episode, rerun: Played, where: str) -> Finding:
@@ -187,9 +195,7 @@ def _diverged(agent: Agent, episode: Episode, rerun: Played, where: str) -> Find
     if same(recorded, again):
         detail = f"ends as {rerun.status}, not {episode.status}"
     elif isinstance(recorded, str | list) and isinstance(again, str | list):
-        shared = min(len(recorded), len(again))
-        at = next((i for i in range(shared) if not same(recorded[i], again[i])), shared)
-        ours, theirs = (brief(a[at]) if at < len(a) else "nothing" for a in (again, recorded))
+        at, (ours, theirs) = _first_difference(again, recorded)
         detail = f"plays {ours} as action {at + 1}, where the episode has {theirs}"
     else:
         detail = "plays other actions"

@@ -9,7 +9,7 @@ from verify.core import codes
 from verify.core.findings import Finding
 from verify.core.format.plan import Json, LabStudy, Options
 from verify.core.ports import Trial, World
-from verify.labs.automata import Automata, worlds_of
+from verify.labs.automata import Automata, lawful, worlds_of
 from verify.labs.automata.judge import Judge, Reply
 from verify.labs.automata.options import OWN, AutomataOptions
 from verify.labs.automata.session import Session
@@ -69,6 +69,9 @@ class AutomataV2(Automata):
         settled = super().settle(options)
         if settled["rules"] == "given" and (names := list(obscuring(settled))):
             raise bad_option(f"With `rules: given` there is nothing to read. Remove {names[0]}.")
+        states = max((world["k"] for world in settled["worlds"]), default=lawful.K)
+        if settled["masked_states"] >= states:
+            raise bad_option(f"That masks all {states} states. Give fewer as masked_states.")
         return settled
 
     def world(self, options: Options, trial: Trial, previous: World | None) -> Session:

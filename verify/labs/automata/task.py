@@ -12,6 +12,11 @@ _RULES = {
     "hidden": "The tables are hidden: you learn about them by experiment.",
     "given": "The tables are given with the list of worlds, so a mechanism earns nothing.",
 }
+_CHECK = f"""\
+- `{example("check")}`: follows a block on a uniform background for up to `tmax` steps, and gives
+  `t` and `d` if it returns. Costs (block length + 2(s x tmax + 1)) x the steps run, and you must
+  be able to afford all `tmax`. It earns nothing until you propose it.
+"""
 _SIGHT = {
     "noise": "With probability {noise}, a cell is read as another state, any one as likely.",
     "blank_cells": "With probability {blank_cells}, a cell is not seen, and shows as `.`.",
@@ -21,6 +26,8 @@ _SIGHT = {
 
 def describe(options: Options) -> str:
     """Markdown, for the lab's settled options."""
+    is_exact = not obscuring(options)
+    refuted = "`refuted`" + " (with a\ncounterexample)" * is_exact
     return f"""\
 # Task
 
@@ -41,16 +48,13 @@ malformed or over budget is `refused` with the reason, and costs nothing. The la
 - `{example("worlds")}`: free. Lists the worlds, and your `notebook` from an earlier lab, if any.
 - `{example("experiment")}`: runs a ring of up to {MAX_RING} cells for up to {MAX_STEPS} steps,
   and gives the ring after each step. Costs cells x steps cell updates.
-- `{example("check")}`: follows a block on a uniform background for up to `tmax` steps, and gives
-  `t` and `d` if it returns. Costs (block length + 2(s x tmax + 1)) x the steps run, and you must
-  be able to afford all `tmax`. It earns nothing until you propose it.
-- `{example("status")}`: free. What is left, and what you have found.
+{_CHECK * is_exact}- `{example("status")}`: free. What is left, and what you have found.
 - `{example("finish")}`: ends the lab. Call it when you are done.
 
 ## Discoveries
 
-A proposal costs one proposal, whatever its fate: `certified` (one point), `refuted` (with a
-counterexample), `trivial` or `repeat` (nothing).
+A proposal costs one proposal, whatever its fate: `certified` (one point), {refuted}, \
+`trivial` or `repeat` (nothing).
 
 - **Conservation law.** `{example("conservation")}`
   `f` gives an integer (up to {MAX_WEIGHT} in magnitude) to each of the k^w windows of `w` cells,

@@ -68,6 +68,11 @@ def test_it_sees_through_noise_blanks_and_masks(sight):
     assert laws(worlds=[REMAINDERS], cell_updates=600, **sight) == 1
 
 
+@pytest.mark.parametrize("law", ["(c0 + c2 + c4) % 4", "(c0 + c1 + c2 + c3 + c4) % 4"])
+def test_it_unmasks_a_sum_whose_shortest_rings_show_only_masks(law):
+    assert laws(worlds=[{"k": 4, "s": 4, "law": law}], masked_states=2, cell_updates=800) == 1
+
+
 def test_a_given_table_costs_no_experiment_and_no_refutation():
     outcome = played(worlds=[REMAINDERS], rules="given").result.outcome
     assert (outcome["score_v2"], outcome["cell_updates"], outcome["proposals"]) == (1, 0, 1)
@@ -90,7 +95,7 @@ def test_a_constant_world_is_not_read_whole():
         {"cell_updates": 0},
         {"cell_updates": 4},
         {"proposals": 0},
-        {"cell_updates": 300, "masked_states": 5},
+        {"cell_updates": 300, "masked_states": 3, "noise": "0.5"},
         {"cell_updates": 7, "blank_cells": "0.9"},
     ],
 )

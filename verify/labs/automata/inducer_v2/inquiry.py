@@ -17,6 +17,7 @@ FIRST_SURVEY, SHORTEST_SURVEY = 32, 16  # cells
 LONGEST_RING = 32  # when pursuing a lead, which the next result may overturn
 PATIENCE = 32  # refutations in one world
 MOST_UPDATES = 8192  # in one world
+STUCK = 16  # second steps in a row that unmask nothing, after which rings are padded
 LAST_DOUBTS = 2  # cases that may be guessed, once no experiment can be paid for
 CAUTION = 3  # bits by which an entry must be surer than its table calls for. A refutation adds one.
 DEDUCED = 12 * BIT  # what a state is worth that was deduced from a lead, and not read
@@ -32,6 +33,7 @@ class Inquiry:
         self._lead: Lead | None = None  # while it is worth pursuing
         self._refuted: set[Cells] = set()
         self._spent = 0
+        self._barren = 0
         self.price = 0  # a guess at the cell updates that a discovery here would still take
         self.closed = False
 
@@ -106,6 +108,9 @@ class Inquiry:
         most = min(most, lab.cell_updates // steps, MAX_RING)
         if not (ring := ring_through(self._space, cases, settled, most, lab.draws)):
             return False
+        if steps == 2 and self._barren >= STUCK:
+            # A short ring of doubts may give only masked cells, which tell nothing of each other.
+            ring += lab.random_cells(k, min(2 * width, most - len(ring)))
         first, *later = yield from lab.rows(self._world, ring, steps)
         self._spent += len(ring) * steps
         places = windows(unrolled(ring, width - 1), k, width)
@@ -114,6 +119,8 @@ class Inquiry:
                 evidence.note(place, evidence.shown_as[symbol], evidence.weight)
         if possible is not None and later:
             second = [evidence.shown_as[symbol] for symbol in later[0]]
-            for place, states in unmasked(self._space, possible, places, second):
+            deduced = list(unmasked(self._space, possible, places, second))
+            self._barren = 0 if deduced and self._barren < STUCK else self._barren + 1
+            for place, states in deduced:
                 evidence.note(place, states, min(evidence.weight, DEDUCED))
         return True
