@@ -2,6 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements/pins.txt
+PYTEST := $(BIN)/pytest -n auto --dist loadfile
+# These must cover the core on their own. Measuring coverage would slow the others by half.
+COVERED := tests/core tests/stats tests/protocol \
+  $(addprefix tests/hardening/test_,conformance.py limits.py refusals.py)
 
 .PHONY: site serve test lint docs libraries clean
 
@@ -16,7 +20,8 @@ test: lint
 	$(BIN)/python -m tests.provision browser
 	$(BIN)/python -m tests.provision lean
 	$(BIN)/python -m tests.provision tex
-	$(BIN)/pytest -n auto --dist loadfile --cov
+	$(PYTEST) $(COVERED) --cov
+	$(PYTEST) $(addprefix --ignore=,$(COVERED))
 
 lint: .venv/development
 	$(BIN)/ruff check .
