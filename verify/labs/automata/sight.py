@@ -23,8 +23,8 @@ class Sight(NamedTuple):
     @classmethod
     def of(cls, options: Options) -> "Sight":
         """From a lab's options or a world's listing. Where they say nothing, sight is exact."""
-        rates = (int(Decimal(options.get(name, 0)) * CERTAIN) for name in cls._fields[:2])
-        return cls(next(rates), next(rates), options.get("masked_states", 0))
+        noise, blanks = (Decimal(options.get(name, 0)) for name in ("noise", "blank_cells"))
+        return cls(int(noise * CERTAIN), int(blanks * CERTAIN), options.get("masked_states", 0))
 
     def symbol(self, state: int, k: int) -> str:
         return MASKED if state >= k - self.masked_states else str(state)
