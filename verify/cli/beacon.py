@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import to_builtins
 
 from verify.core.findings import Verdict
-from verify.core.format.plan import Json, LabStudy
+from verify.core.format.plan import Json
 from verify.core.protocol.beacon import QUICKNET, Dating, Draw, beacon_of, dating, time_of
 from verify.core.verified import Checked
 from verify.system import clock
@@ -31,11 +31,8 @@ def _facts(checked: Checked) -> tuple[Draw, Dating, list[str], list[str]] | None
         return None
     if checked.verdict is Verdict.REFUTED:  # the episodes may be from other seeds than the plan's
         return None
-    beacon = status.draw.beacon
-    labs = [study.name for study in checked.report.plan.studies if isinstance(study, LabStudy)]
-    drawn = [name for name in labs if name in beacon.studies]
-    dated = dating(status.registration, beacon, status.attested.timestamp)
-    return status.draw, dated, drawn, [name for name in labs if name not in drawn]
+    dated = dating(status.registration, status.draw.beacon, status.attested.timestamp)
+    return status.draw, dated, *status.draw.split(checked.report.plan)
 
 
 def sentences(checked: Checked) -> Iterator[str]:

@@ -59,6 +59,12 @@ class Draw(Struct, frozen=True):
         """The seed at position 0. Nothing that an author writes enters it, so none can be tried."""
         return int.from_bytes(sha256(bytes.fromhex(self.signature)).digest()[:FIRST_SEED_BYTES])
 
+    def split(self, plan: Plan) -> tuple[list[str], list[str]]:
+        """The lab studies that have its seeds, and those that have the author's."""
+        labs = [study.name for study in plan.studies if isinstance(study, LabStudy)]
+        drawn = [name for name in labs if name in self.beacon.studies]
+        return drawn, [name for name in labs if name not in drawn]
+
 
 class Dating(NamedTuple):
     """What dates a registration, and whether that puts it before its round."""

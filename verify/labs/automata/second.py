@@ -88,17 +88,16 @@ class AutomataV2(Automata):
     def review(self, study: LabStudy) -> Iterator[Finding]:
         yield from super().review(study)
         for arm in study.arms:
-            unable = _NEED_COUNTEREXAMPLES
-            for name in obscuring(study.world_options(arm)):
-                if name != "noise":
-                    unable = self.reserved - _READ_PARTIAL_ROWS
-                if arm.agent in unable:
-                    yield codes.INVALID_PLAN.at(
-                        "",
-                        f"{arm.agent} cannot work with the option {name}. "
-                        f"Remove it from the arm {arm.name}, or use inducer.v2.",
-                    )
-                    break
+            names = obscuring(study.world_options(arm))
+            if name := next((name for name in names if arm.agent in self._unable(name)), None):
+                yield codes.INVALID_PLAN.at(
+                    "",
+                    f"{arm.agent} cannot work with the option {name}. "
+                    f"Remove it from the arm {arm.name}, or use inducer.v2.",
+                )
+
+    def _unable(self, option: str) -> frozenset[str]:
+        return _NEED_COUNTEREXAMPLES if option == "noise" else self.reserved - _READ_PARTIAL_ROWS
 
 
 LAB = AutomataV2()

@@ -15,8 +15,7 @@ from verify.stats.generator import Generator, derive
 SUITES = ("hidden", *lawful.SUITES)
 SUITES_V2 = (*SUITES, "open", "unseen")
 # The families, and the bands of size, whose laws an outcome counts apart.
-_FAMILIES = chain(*lawful.SUITES.values(), unseen.FAMILIES)
-LAWFUL = (*(family.__name__ for family in _FAMILIES), *grammar.SIZES)
+LAWFUL = (*(f.__name__ for f in chain(*lawful.SUITES.values(), unseen.FAMILIES)), *grammar.SIZES)
 HALF = 16  # worlds in each half of `hidden`
 
 _STREAM = 2  # stream 1 of a seed is the scripted players'

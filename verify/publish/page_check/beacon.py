@@ -5,7 +5,6 @@ What dates the registration may rest on what the site trusts. A sentence is then
 
 import datetime
 from collections.abc import Iterator
-from itertools import zip_longest
 
 from msgspec.structs import replace
 
@@ -13,7 +12,7 @@ from verify.core.findings import brief
 from verify.core.protocol.beacon import dating
 from verify.publish.markup.document import Element, parse
 from verify.publish.markup.versions import WITH_BEACON
-from verify.publish.page_check.generated import edited, outline_of, same_statement
+from verify.publish.page_check.generated import edited, outline_of, same_statements
 from verify.publish.widgets.beacon import beacon_html
 from verify.publish.widgets.context import Scope
 
@@ -36,8 +35,7 @@ def seeds(page: Element, scope: Scope) -> Iterator[str]:
     dated = dating(status.registration, status.draw.beacon, stamp, committed)
     due = parse(beacon_html(scope, dated)).elements
     texts = ([block.text for block in side] for side in (blocks, due))
-    for text, due_text in zip_longest(*texts, fillvalue=""):
-        same_statement("Of the beacon, a text", text, due_text)
+    same_statements("Of the beacon, a text", *texts)
     if list(map(outline_of, blocks)) != list(map(outline_of, due)):
         raise edited("What the page says of the beacon is not laid out as a build writes it.")
     if committed:

@@ -125,8 +125,7 @@ class Generated:
                 raise edited(f"What was counted is not said for {name}.")
         due = parse(counted(self.scope, claims)).elements[0]
         texts = ([line.text for line in block.elements] for block in (blocks[0], due))
-        for text, due_text in zip_longest(*texts, fillvalue=""):
-            same_statement("In what was counted, a line", text, due_text)
+        same_statements("In what was counted, a line", *texts)
         if outline_of(blocks[0]) != outline_of(due):
             raise edited("What was counted is not laid out as a build writes it.")
 
@@ -217,8 +216,7 @@ class Generated:
         )
         if due_texts and not shown_texts:
             raise edited("The page has lost its protocol section.")
-        for text, due_text in zip_longest(shown_texts, due_texts, fillvalue=""):
-            same_statement("In the protocol section, a text", text, due_text)
+        same_statements("In the protocol section, a text", shown_texts, due_texts)
         if list(map(outline_of, page.find(*_PROTOCOL))) != list(
             map(outline_of, due.find(*_PROTOCOL))
         ):
@@ -274,7 +272,12 @@ class Generated:
                 require_same(f"The unit of a chart's {axis}", *(u * (u in _SCALED) for u in units))
 
 
-def same_statement(what: str, shown: str, due: str) -> None:
+def same_statements(what: str, shown: Iterable[str], due: Iterable[str]) -> None:
+    for text, due_text in zip_longest(shown, due, fillvalue=""):
+        _same_statement(what, text, due_text)
+
+
+def _same_statement(what: str, shown: str, due: str) -> None:
     """Compares two texts, quoting from near their first difference, as messages are short."""
     parting = next((i for i, (a, b) in enumerate(zip_longest(shown, due)) if a != b), 0)
     start = max(0, parting - _CONTEXT)

@@ -4,7 +4,6 @@ import datetime
 
 from markupsafe import Markup
 
-from verify.core.format.plan import LabStudy
 from verify.core.protocol.beacon import QUICKNET, Dating, time_of
 from verify.core.protocol.syntax import Beacon
 from verify.publish.i18n.templating import Language, as_text, fill
@@ -43,13 +42,11 @@ def beacon_html(scope: Scope, dated: Dating) -> Markup:
     assert scope.verified
     draw, words = scope.verified.protocol_status.draw, scope.language.strings["beacon"]
     assert draw
-    labs = [s.name for s in scope.verified.report.plan.studies if isinstance(s, LabStudy)]
-    drawn = [name for name in labs if name in draw.beacon.studies]
+    drawn, others = draw.split(scope.verified.report.plan)
 
     def listed(names: list[str]) -> Markup:
         return Markup(", ").join(_code(scope.label(name)) for name in names)
 
-    others = [name for name in labs if name not in drawn]
     source = fill(
         words["drawn" if drawn else "unused"],
         studies=listed(drawn),

@@ -33,7 +33,7 @@ class Inquiry:
         self._lead: Lead | None = None  # while it is worth pursuing
         self._refuted: set[Cells] = set()
         self._spent = 0
-        self._barren = 0
+        self._barren = 0  # fruitless second steps in a row. Past `STUCK`, it is never reset.
         self.price = 0  # a guess at the cell updates that a discovery here would still take
         self.closed = False
 
@@ -58,9 +58,10 @@ class Inquiry:
         """Tries the lead's doubtful cases, or else proposes it. False when it can do neither."""
         if (yield from self._experiment(lead.cases, lead.settled, LONGEST_RING, lead.possible)):
             return True
-        law = lead.law()
-        table, is_compact = self._tabulated(law)
-        if lead.doubts > LAST_DOUBTS or table in self._refuted:
+        if lead.doubts > LAST_DOUBTS:
+            return False
+        table, is_compact = self._tabulated(law := lead.law())
+        if table in self._refuted:
             return False
         if is_compact:
             reply = yield from self._lab.propose(self._world, "law", law=law)
